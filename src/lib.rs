@@ -1,0 +1,17 @@
+//! Exact phrase counts, pattern learning and fact extraction over a local web crawl.
+
+pub mod error;
+pub mod progress;
+
+pub mod text;
+
+pub mod crawl;
+
+pub use error::{Error, Result};
+
+/// Settings for a property test that tries the same `cases` inputs on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(2004), failure_persistence: None, ..Config::default() }
+}

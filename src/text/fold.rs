@@ -1,0 +1,56 @@
+//! Letter case and normal form.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// The form in which words are compared: the same for every letter case, composed or decomposed.
+pub fn fold(word: &str) -> String {
+    let mut folded = String::new();
+    fold_into(word, &mut folded);
+    folded
+}
+
+/// Appends [`fold`] of `word` to `out`.
+#[inline]
+pub fn fold_into(word: &str, out: &mut String) {
+    if word.is_ascii() {
+        let start = out.len();
+        out.push_str(word);
+        out[start..].make_ascii_lowercase();
+    } else {
+        // Going through capitals joins letters that share one: "ß" and "ss", "ς" and "σ".
+        let capitals = word.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
+        out.extend(capitals.flat_map(char::to_lowercase).nfc());
+    }
+}
+
+/// `text` with its accents composed and its letter case kept.
+pub fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+}
+
+/// How a word is capitalised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Case {
+    /// It has no capital: "city", "2004", "北".
+    Lower,
+    /// Only its first letter is a capital: "City", "I".
+    Title,
+    /// It has several capitals and no small letter: "NATO".
+    Upper,
+    /// Anything else: "McCoy", "iPhone", "3D".
+    Mixed,
+}
+
+impl Case {
+    /// The case of `word`.
+    pub fn of(word: &str) -> Self {
+        match word.chars().filter(|c| c.is_uppercase()).count() {
+            0 => Self::Lower,
+            1 if word.starts_with(char::is_uppercase) => Self::Title,
+            2.. if !word.contains(char::is_lowercase) => Self::Upper,
+            _ => Self::Mixed,
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! What is a word, and what is a break? This is the only tokeniser; `docs/hits.md` states its rules.
+//!
+//! A text is an alternation of gaps and words. Whether a gap is a break depends on that gap and on the
+//! two folded words beside it, and on nothing else. That is why any run of whole words, copied from a
+//! document in any letter case, is read exactly as it was read in the document.
+
+mod breaks;
+mod fold;
+mod phrase;
+mod words;
+
+pub use breaks::{break_in, may_break};
+pub use fold::{Case, fold, fold_into, nfc};
+pub use phrase::{BREAK, MAX_PHRASE_BYTES, Pattern, SLOT, for_each_symbol, key, sentences, symbols};
+pub use words::{Word, is_word_char, words};
+
+/// Changes whenever a text could be split or folded differently. Shards record it.
+pub const TOKENISER_VERSION: u32 = 1;
+
+/// The version of Unicode that says what a letter is and how it folds. Shards record it.
+pub const UNICODE_VERSION: (u8, u8, u8) = char::UNICODE_VERSION;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,103 @@
+//! Phrases and patterns: text as a sequence of symbols, each a folded word or a break.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{break_in, fold_into, words};
+use crate::{Error, Result};
+
+/// The symbol for a break. No word is spelt like it.
+pub const BREAK: &str = ".";
+
+/// The slot of a pattern.
+pub const SLOT: &str = "<X>";
+
+/// The longest phrase, pattern or instance that is accepted.
+pub const MAX_PHRASE_BYTES: usize = 16 << 20;
+
+/// Calls `visit` with each word of `text` as it is written, and with [`BREAK`] for each break between two.
+#[inline]
+pub fn for_each_symbol<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    let mut previous = None;
+    for word in words(text) {
+        if previous.is_some_and(|before| break_in(before, word.gap, word.text).is_some()) {
+            visit(BREAK);
+        }
+        visit(word.text);
+        previous = Some(word.text);
+    }
+}
+
+/// The folded words of `text`, with [`BREAK`] for each break between two.
+pub fn symbols(text: &str) -> Vec<String> {
+    let mut symbols = Vec::new();
+    for_each_symbol(text, |symbol| symbols.push(super::fold(symbol)));
+    symbols
+}
+
+/// The [`symbols`] of `text`, joined by spaces. Two phrases have the same hits if they have the same key.
+///
+/// A key is for comparing, not for counting: read as a phrase, it can have other breaks than `text`.
+pub fn key(text: &str) -> String {
+    let mut key = String::with_capacity(text.len());
+    for_each_symbol(text, |symbol| {
+        if !key.is_empty() {
+            key.push(' ');
+        }
+        fold_into(symbol, &mut key);
+    });
+    key
+}
+
+/// The stretches of `text` between breaks, trimmed. Each has at least one word.
+pub fn sentences(text: &str) -> Vec<&str> {
+    let mut sentences = Vec::new();
+    let (mut start, mut previous) = (0, None);
+    for word in words(text) {
+        if let Some(offset) = previous.and_then(|before| break_in(before, word.gap, word.text)) {
+            let end = word.start - word.gap.len() + offset;
+            sentences.push(text[start..end].trim());
+            start = end;
+        }
+        previous = Some(word.text);
+    }
+    sentences.extend(previous.map(|_| text[start..].trim()));
+    sentences
+}
+
+/// A phrase with one slot, such as `headquartered in <X>`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Pattern {
+    /// The text before the slot, with the space that ends it.
+    pub left: String,
+    /// The text after the slot, with the space that starts it.
+    pub right: String,
+}
+
+impl Pattern {
+    /// The phrase that has `instance` in the slot.
+    pub fn with(&self, instance: &str) -> String {
+        [&self.left, instance, &self.right].concat()
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.replace("<x>", SLOT).split(SLOT).collect::<Vec<_>>()[..] {
+            [left, right] => Ok(Self { left: left.to_owned(), right: right.to_owned() }),
+            _ => Err(Error::input(format!(
+                "the pattern {text:?} needs exactly one {SLOT}, as in \"cities such as {SLOT}\""
+            ))),
+        }
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}{SLOT}{}", self.left, self.right)
+    }
+}
