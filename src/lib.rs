@@ -7,6 +7,8 @@ pub mod text;
 
 pub mod crawl;
 
+pub mod model;
+
 pub use error::{Error, Result};
 
 /// Settings for a property test that tries the same `cases` inputs on every run.
