@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::language;
+use crate::{Error, Result};
+
 /// The most text that one document may have. A larger record is a [`Loss`].
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
@@ -48,4 +51,14 @@ pub struct ReadOptions {
     pub url_field: Option<String>,
     /// ISO 639-3 codes of the languages to keep; empty keeps all.
     pub languages: Vec<String>,
+}
+
+impl ReadOptions {
+    /// Refuses options that could only leave every document out.
+    pub fn check(&self) -> Result<()> {
+        if [&self.text_field, &self.url_field].into_iter().flatten().any(String::is_empty) {
+            return Err(Error::input("a field's name is empty. Give one such as text or metadata.url"));
+        }
+        self.languages.iter().try_for_each(|code| language::check(code))
+    }
 }

@@ -1,0 +1,99 @@
+//! Where the reader of each format puts what it finds.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use super::language::LanguageFilter;
+use super::{Document, Entry, Loss, MAX_TEXT_BYTES};
+
+/// The remark on a record whose text was not all UTF-8.
+pub(super) const INVALID_UTF8: &str = "had invalid UTF-8 replaced";
+
+/// The cause of losing a `part`, such as "the record", that is over the limit.
+pub(super) fn too_large(part: &str) -> String {
+    format!("{part} is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20)
+}
+
+/// `bytes` as text, and whether any had to be replaced.
+pub(super) fn utf8(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes)
+}
+
+/// A run of bad lines or rows, which is told as one loss.
+struct BadRun {
+    first: Loss,
+    unit: &'static str,
+    from: u64,
+    to: u64,
+}
+
+/// Entries that are yet to be handed out.
+pub(super) struct Entries {
+    queue: VecDeque<Entry>,
+    languages: LanguageFilter,
+    bad_run: Option<BadRun>,
+}
+
+impl Entries {
+    pub fn new(languages: LanguageFilter) -> Self {
+        Self { queue: VecDeque::new(), languages, bad_run: None }
+    }
+
+    pub fn pop(&mut self) -> Option<Entry> {
+        self.queue.pop_front()
+    }
+
+    /// Adds a document whose language its file does not state, with a remark if it was `mended`.
+    pub fn document(&mut self, document: Document, mended: Option<&'static str>) {
+        match self.languages.objection_to_text(&document.text) {
+            Some(reason) => self.remark(reason),
+            None => self.wanted_document(document, mended),
+        }
+    }
+
+    /// Adds a document that [`Self::admits`] has let in.
+    pub fn wanted_document(&mut self, document: Document, mended: Option<&'static str>) {
+        if let Some(reason) = mended {
+            self.remark(reason);
+        }
+        self.push(Entry::Document(document));
+    }
+
+    /// Whether a record with this language header is wanted. If not, that is remarked on.
+    pub fn admits(&mut self, header: &str) -> bool {
+        self.languages.objection_to_header(header).map(|reason| self.remark(reason)).is_none()
+    }
+
+    pub fn remark(&mut self, reason: &'static str) {
+        self.push(Entry::Remark(reason));
+    }
+
+    pub fn loss(&mut self, offset: u64, cause: impl Into<String>) {
+        self.push(Entry::Loss(Loss { offset, cause: cause.into() }));
+    }
+
+    /// Loses the `unit` ("line" or "row") with this `number`. Neighbours make one loss, so that a file of the
+    /// wrong kind does not make millions.
+    pub fn bad_record(&mut self, unit: &'static str, number: u64, offset: u64, cause: String) {
+        let first = Loss { offset, cause };
+        self.bad_run.get_or_insert(BadRun { first, unit, from: number, to: number }).to = number;
+    }
+
+    /// Tells of the bad records so far.
+    pub fn flush(&mut self) {
+        let Some(BadRun { first: Loss { offset, cause }, unit, from, to }) = self.bad_run.take() else {
+            return;
+        };
+        let cause = if from == to {
+            format!("{unit} {from} {cause}")
+        } else {
+            format!("{unit}s {from} to {to} cannot be read; the first {cause}")
+        };
+        self.queue.push_back(Entry::Loss(Loss { offset, cause }));
+    }
+
+    fn push(&mut self, entry: Entry) {
+        self.flush();
+        self.queue.push_back(entry);
+    }
+}

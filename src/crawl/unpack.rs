@@ -1,0 +1,239 @@
+//! Turns a file's bytes into its content: plain, gzip or zstd, going on after a damaged member.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+
+use flate2::{Decompress, Status};
+use zstd::stream::raw::Operation;
+
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
+const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+
+/// How many times over a file may be read in search of members that a damaged one ran into.
+const REREADS: u64 = 4;
+
+/// The bytes of a file as it lies on disk.
+pub(super) trait Source: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Source for T {}
+
+/// A place where content is missing.
+#[derive(Debug)]
+pub(super) struct Gap {
+    cause: String,
+    /// Content from this offset up to the gap may be garbled.
+    pub sound_until: u64,
+}
+
+impl Gap {
+    /// The cause of losing a record that starts at `offset` and runs into this gap.
+    pub fn describe(&self, offset: u64) -> String {
+        if self.sound_until >= offset {
+            return self.cause.clone();
+        }
+        format!("{}, and what was read from offset {} on may be garbled", self.cause, self.sound_until)
+    }
+}
+
+enum Codec {
+    Gzip(Decompress),
+    Zstd(zstd::stream::raw::Decoder<'static>),
+}
+
+/// What one call of a decompressor did.
+struct Step {
+    read: usize,
+    written: usize,
+    /// Whether the member ended, or why it cannot be read.
+    ended: Result<bool, String>,
+}
+
+impl Codec {
+    fn gzip() -> Self {
+        Self::Gzip(Decompress::new_gzip(15))
+    }
+
+    fn detect(start: &[u8]) -> io::Result<Option<Self>> {
+        let skippable_frame = matches!(start, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
+        if skippable_frame || start.starts_with(ZSTD_MAGIC) {
+            return Ok(Some(Self::Zstd(zstd::stream::raw::Decoder::new()?)));
+        }
+        Ok(start.starts_with(GZIP_MAGIC).then(Self::gzip))
+    }
+
+    fn name_and_magic(&self) -> (&'static str, &'static [u8]) {
+        match self {
+            Self::Gzip(_) => ("gzip member", GZIP_MAGIC),
+            Self::Zstd(_) => ("zstd frame", ZSTD_MAGIC),
+        }
+    }
+
+    fn restart(&mut self) -> io::Result<()> {
+        match self {
+            Self::Gzip(_) => *self = Self::gzip(),
+            Self::Zstd(decoder) => decoder.reinit()?,
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, input: &[u8], output: &mut [u8]) -> Step {
+        match self {
+            Self::Gzip(inflater) => {
+                let (read, written) = (inflater.total_in(), inflater.total_out());
+                let status = inflater.decompress(input, output, flate2::FlushDecompress::None);
+                Step {
+                    read: (inflater.total_in() - read) as usize,
+                    written: (inflater.total_out() - written) as usize,
+                    ended: status
+                        .map(|status| status == Status::StreamEnd)
+                        .map_err(|error| error.message().unwrap_or("invalid data").to_owned()),
+                }
+            }
+            Self::Zstd(decoder) => match decoder.run_on_buffers(input, output) {
+                Ok(status) => Step {
+                    read: status.bytes_read,
+                    written: status.bytes_written,
+                    ended: Ok(status.remaining == 0),
+                },
+                Err(error) => Step { read: 0, written: 0, ended: Err(error.to_string()) },
+            },
+        }
+    }
+}
+
+/// A place in the file and the matching place in its content.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    packed: u64,
+    content: u64,
+}
+
+pub(super) struct Unpacker {
+    file: BufReader<Box<dyn Source>>,
+    codec: Option<Codec>,
+    now: Place,
+    /// Where the current member began.
+    member: Place,
+    furthest: u64,
+    reread: u64,
+    /// The content offset of the last gap: failures with no content between them are one gap.
+    last_gap: Option<u64>,
+    finished: bool,
+}
+
+impl Unpacker {
+    pub fn new(source: Box<dyn Source>) -> io::Result<Self> {
+        let mut file = BufReader::with_capacity(128 << 10, source);
+        let codec = Codec::detect(file.fill_buf()?)?;
+        let start = Place::default();
+        Ok(Self {
+            file,
+            codec,
+            now: start,
+            member: start,
+            furthest: 0,
+            reread: 0,
+            last_gap: None,
+            finished: false,
+        })
+    }
+
+    /// How much of the file has been read. It never falls.
+    pub fn bytes_read(&self) -> u64 {
+        self.furthest.max(self.now.packed)
+    }
+
+    /// Writes the next content to `output`, which is not empty, and says how much, and whether a gap follows
+    /// it. Neither content nor a gap means the end.
+    pub fn read(&mut self, output: &mut [u8]) -> (usize, Option<Gap>) {
+        let start = self.now.content;
+        let mut gap = None;
+        while !self.finished && gap.is_none() && self.now.content == start {
+            gap = self.step(output).unwrap_or_else(|error| {
+                self.finished = true;
+                let cause = format!("the file cannot be read past byte {}: {error}", self.now.packed);
+                Some(Gap { cause, sound_until: self.now.content })
+            });
+        }
+        ((self.now.content - start) as usize, gap)
+    }
+
+    fn step(&mut self, output: &mut [u8]) -> io::Result<Option<Gap>> {
+        let Some(codec) = &mut self.codec else {
+            let count = self.file.read(output)? as u64;
+            self.now = Place { packed: self.now.packed + count, content: self.now.content + count };
+            self.finished = count == 0;
+            return Ok(None);
+        };
+        let input = self.file.fill_buf()?;
+        if input.is_empty() && self.now.packed == self.member.packed {
+            self.finished = true;
+            return Ok(None);
+        }
+        let step = codec.step(input, output);
+        self.file.consume(step.read);
+        self.now.packed += step.read as u64;
+        self.now.content += step.written as u64;
+        match step.ended {
+            Ok(true) => {
+                codec.restart()?;
+                self.member = self.now;
+                Ok(None)
+            }
+            Ok(false) if step.read + step.written > 0 => Ok(None),
+            Ok(false) => self.recover(None),
+            Err(fault) => self.recover(Some(fault)),
+        }
+    }
+
+    /// Moves on from a member that has a `fault`, or else lacks its end, to the next one.
+    fn recover(&mut self, fault: Option<String>) -> io::Result<Option<Gap>> {
+        let Some(codec) = &mut self.codec else { return Ok(None) };
+        codec.restart()?;
+        let (name, magic) = codec.name_and_magic();
+        let failed = self.member;
+
+        // A decompressor can run far into the following members before it notices, so look again from the start.
+        self.furthest = self.bytes_read();
+        self.reread += self.now.packed - failed.packed;
+        let affordable = self.reread <= REREADS * self.furthest;
+        self.now.packed = (failed.packed + 1).max(if affordable { 0 } else { self.now.packed });
+        self.finished = !self.seek_to(magic)?;
+        self.member = self.now;
+
+        if self.last_gap.replace(self.now.content) == Some(self.now.content) {
+            return Ok(None);
+        }
+        let only_cut = fault.is_none() && self.finished;
+        let fault = fault.map_or("is cut short".to_owned(), |fault| format!("is damaged ({fault})"));
+        Ok(Some(Gap {
+            cause: format!("the {name} at byte {} of the file {fault}", failed.packed),
+            sound_until: if only_cut { self.now.content } else { failed.content },
+        }))
+    }
+
+    /// Advances to the next `magic`, if there is one.
+    fn seek_to(&mut self, magic: &[u8]) -> io::Result<bool> {
+        let mut block = Vec::new();
+        loop {
+            self.go_to(self.now.packed)?;
+            block.clear();
+            self.file.by_ref().take(1024).read_to_end(&mut block)?;
+            if let Some(at) = memchr::memmem::find(&block, magic) {
+                self.now.packed += at as u64;
+                self.go_to(self.now.packed)?;
+                return Ok(true);
+            }
+            if block.len() < magic.len() {
+                self.now.packed = self.file.seek(SeekFrom::End(0))?;
+                return Ok(false);
+            }
+            self.now.packed += (block.len() + 1 - magic.len()) as u64;
+        }
+    }
+
+    /// Seeks without dropping the buffer.
+    fn go_to(&mut self, position: u64) -> io::Result<()> {
+        let here = self.file.stream_position()?;
+        self.file.seek_relative(position as i64 - here as i64)
+    }
+}
