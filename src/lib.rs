@@ -7,7 +7,19 @@ pub mod text;
 
 pub mod crawl;
 
+pub mod index;
+
+pub mod query;
+
+pub mod names;
+
 pub mod model;
+
+pub mod report;
+
+pub mod jobs;
+
+pub mod cli;
 
 pub use error::{Error, Result};
 

@@ -40,7 +40,8 @@ fn find_break(before: &str, gap: &str, after: &str) -> Option<usize> {
     ended.then_some(gap.len())
 }
 
-fn is_line_break(c: char) -> bool {
+/// Whether `c` ends a line.
+pub fn is_line_break(c: char) -> bool {
     matches!(c, '\n' | '\r' | '\u{B}' | '\u{C}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 

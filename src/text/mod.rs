@@ -9,10 +9,12 @@ mod fold;
 mod phrase;
 mod words;
 
-pub use breaks::{break_in, may_break};
+pub use breaks::{break_in, is_line_break, may_break};
 pub use fold::{Case, fold, fold_into, nfc};
-pub use phrase::{BREAK, MAX_PHRASE_BYTES, Pattern, SLOT, for_each_symbol, key, sentences, symbols};
-pub use words::{Word, is_word_char, words};
+pub use phrase::{
+    BREAK, MAX_PHRASE_BYTES, Pattern, SLOT, check_lengths, for_each_symbol, key, sentences, symbols,
+};
+pub use words::{Word, edges, has_words, is_word_char, words};
 
 /// Changes whenever a text could be split or folded differently. Shards record it.
 pub const TOKENISER_VERSION: u32 = 1;

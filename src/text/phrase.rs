@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::char::is_combining_mark;
 
-use super::{break_in, fold_into, words};
+use super::{break_in, edges, fold_into, has_words, may_break, words};
 use crate::{Error, Result};
 
 /// The symbol for a break. No word is spelt like it.
@@ -16,6 +17,18 @@ pub const SLOT: &str = "<X>";
 
 /// The longest phrase, pattern or instance that is accepted.
 pub const MAX_PHRASE_BYTES: usize = 16 << 20;
+
+/// Refuses any of `phrases` that is longer than [`MAX_PHRASE_BYTES`].
+pub fn check_lengths<S: AsRef<str>>(phrases: &[S]) -> Result<()> {
+    match phrases.iter().position(|phrase| phrase.as_ref().len() > MAX_PHRASE_BYTES) {
+        Some(index) => Err(Error::input(format!(
+            "phrase {} is longer than the limit of {} MiB. Split it into shorter ones",
+            index + 1,
+            MAX_PHRASE_BYTES >> 20
+        ))),
+        None => Ok(()),
+    }
+}
 
 /// Calls `visit` with each word of `text` as it is written, and with [`BREAK`] for each break between two.
 #[inline]
@@ -80,6 +93,15 @@ impl Pattern {
     /// The phrase that has `instance` in the slot.
     pub fn with(&self, instance: &str) -> String {
         [&self.left, instance, &self.right].concat()
+    }
+
+    /// Whether no word and no break can form across the edges of the slot, unless an instance brings a stop.
+    pub fn keeps_apart(&self) -> bool {
+        let separates = |side: &str, gap: &str| {
+            let can_join = gap.contains(|c| matches!(c, '+' | '#') || is_combining_mark(c));
+            !can_join && !(has_words(side) && (gap.is_empty() || may_break(gap)))
+        };
+        separates(&self.left, edges(&self.left).1) && separates(&self.right, edges(&self.right).0)
     }
 }
 

@@ -26,6 +26,20 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     Words { text, position: 0 }
 }
 
+/// Whether `text` has a word.
+#[inline]
+pub fn has_words(text: &str) -> bool {
+    text.contains(is_word_char)
+}
+
+/// What stands before the first word of `text` and after its last. With no word, both are all of it.
+pub fn edges(text: &str) -> (&str, &str) {
+    (
+        words(text).next().map_or(text, |first| first.gap),
+        words(text).last().map_or(text, |last| &text[last.end()..]),
+    )
+}
+
 /// Whether a word can start with `c`. A combining mark cannot: it belongs to the symbol before it, so
 /// that "≠" and its decomposed form both hold no word.
 pub fn is_word_char(c: char) -> bool {

@@ -1,0 +1,147 @@
+//! `index`, `info` and `verify`.
+
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::Args;
+use indicatif::{DecimalBytes, HumanCount};
+
+use super::session::{Session, Status};
+use crate::Result;
+use crate::crawl::ReadOptions;
+use crate::index::BuildOptions;
+use crate::jobs::{self, Info, counted};
+use crate::report::{Cell, Format, inert};
+
+/// Index crawl files or folders; run again, it adds what is new
+///
+/// Reads WET, WARC, JSON Lines, Parquet and .txt files, plain or compressed with gzip or zstd. Damaged parts
+/// are named and the rest is indexed. If it is stopped, the same command resumes.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  suchas index
+  suchas index crawl/ more.jsonl.zst --lang eng --memory 2GB")]
+pub(super) struct IndexArguments {
+    /// Files and folders [default: corpus/, less the sample]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Keep only pages in these languages, by ISO 639-3 code
+    #[arg(long = "lang", value_name = "CODE", value_delimiter = ',')]
+    languages: Vec<String>,
+    /// The field with the text, in JSON Lines and Parquet [default: the usual names]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+    /// The field with the URL, such as metadata.url [default: the usual names]
+    #[arg(long, value_name = "NAME")]
+    url_field: Option<String>,
+    /// Close a shard once it has this many words, such as 20M
+    #[arg(long, value_name = "N", default_value = "128M", value_parser = parse_amount)]
+    shard_words: u64,
+    /// The memory that the build may use. Less makes smaller shards, and each shard costs a count one search
+    #[arg(long, value_name = "SIZE", default_value = "4GiB")]
+    memory: ByteSize,
+}
+
+fn parse_amount(typed: &str) -> Result<u64, &'static str> {
+    let amount = typed.replace(['_', ','], "").parse::<ByteSize>();
+    amount.map(|amount| amount.as_u64()).map_err(|_| "give a number such as 500000 or 20M")
+}
+
+impl IndexArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let Self { paths, languages, text_field, url_field, shard_words, memory } = self;
+        let options = BuildOptions {
+            read: ReadOptions { text_field, url_field, languages },
+            shard_words,
+            memory: memory.as_u64(),
+        };
+        jobs::index(&paths, &session.common.index, options, &session.terminal)
+            .map(|totals| Status::of(&totals))
+    }
+}
+
+/// Show what the index holds, and what was lost on the way in
+#[derive(Args)]
+#[command(after_help = "Examples:\n  suchas info\n  suchas info --format json")]
+pub(super) struct InfoArguments {}
+
+impl InfoArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        session.with_corpus(|corpus| {
+            let info = Info::of(corpus.index())?;
+            match session.format() {
+                Format::Json => session.print(&format!("{}\n", serde_json::json!(info))),
+                Format::Tsv => print_properties(&info, session),
+                Format::Table => print_for_reading(&info, session),
+            }
+        })
+    }
+}
+
+fn print_properties(info: &Info, session: &Session) -> Result<()> {
+    session.print_table(|sink| {
+        sink.columns(&["property", "value"])?;
+        let mut row = |property, value: &str| sink.row(&[Cell::Text(property), Cell::Text(value)]);
+        let totals = serde_json::json!(info.totals);
+        for (property, value) in totals.as_object().into_iter().flatten() {
+            row(property, value.to_string().trim_matches('"'))?;
+        }
+        row("complete", &info.complete.to_string())?;
+        info.sources.iter().try_for_each(|source| row("source", &source.source))?;
+        info.problems().iter().try_for_each(|problem| row("problem", problem))
+    })
+}
+
+fn print_for_reading(info: &Info, session: &Session) -> Result<()> {
+    let totals = &info.totals;
+    session.print(&format!(
+        "Documents    {}\nWords        {}\nShards       {}\nText         {}\nIndex        {}\nFingerprint  {}\n\n",
+        HumanCount(totals.documents),
+        HumanCount(totals.words),
+        totals.shards,
+        DecimalBytes(totals.text_bytes),
+        DecimalBytes(totals.index_bytes),
+        totals.fingerprint
+    ))?;
+    session.print_table(|sink| {
+        sink.columns(&["source", "documents", "losses", "remarks"])?;
+        info.sources.iter().try_for_each(|source| {
+            let reading = &source.reading;
+            let remarks: Vec<String> = reading
+                .remarks
+                .iter()
+                .map(|(reason, &records)| format!("{} {reason}", counted(records, "record")))
+                .collect();
+            sink.row(&[
+                Cell::Text(&source.source),
+                Cell::Integer(reading.documents),
+                Cell::Integer(reading.lost),
+                Cell::Text(&remarks.join(", ")),
+            ])
+        })
+    })?;
+    let problems: String = info.problems().iter().map(|problem| format!("\n{}", inert(problem))).collect();
+    if problems.is_empty() { Ok(()) } else { session.print(&format!("{problems}\n")) }
+}
+
+/// Check every byte of the index against its checksums, and its counts against tantivy's
+#[derive(Args)]
+#[command(after_help = "Example:\n  suchas verify --index /mnt/copy/index")]
+pub(super) struct VerifyArguments {}
+
+impl VerifyArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        session.with_corpus(|corpus| {
+            let (compared, totals) = (corpus.index().verify(&session.terminal)?, corpus.index().totals());
+            session.print_table(|sink| {
+                sink.columns(&["result", "shards", "bytes_checked", "phrases_compared"])?;
+                sink.row(&[
+                    Cell::Text("ok"),
+                    Cell::Integer(totals.shards),
+                    Cell::Integer(totals.index_bytes),
+                    Cell::Integer(compared),
+                ])
+            })
+        })
+    }
+}

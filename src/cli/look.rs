@@ -1,0 +1,113 @@
+//! `fill`, `locate` and `search`.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use clap::Args;
+
+use super::count::{FilterArguments, PhraseArguments};
+use super::session::{Session, Status};
+use crate::names::FillOptions;
+use crate::query::{HitOrder, LocateOptions};
+use crate::{Result, jobs};
+
+/// List what stands in a pattern's slot, commonest first
+///
+/// A slot at the edge of the pattern takes a run of capitalised words, or else one word. A slot inside it
+/// takes up to four words.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  suchas fill \"headquartered in <X>\" --limit 20
+  suchas fill \"<X> and other cities\"
+  suchas fill \"as white as <X>\" --words 2")]
+pub(super) struct FillArguments {
+    /// A phrase with one slot, <X>. Put it in quotes
+    pattern: String,
+    /// Take exactly N words as the filler
+    #[arg(long, value_name = "N")]
+    words: Option<NonZeroU32>,
+    /// List only the N commonest
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    #[command(flatten)]
+    filter: FilterArguments,
+}
+
+impl FillArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let (pattern, limit) = (self.pattern.parse()?, self.limit.map(NonZeroUsize::get));
+        let options = FillOptions { filter: self.filter.into(), words: self.words };
+        session.with_corpus(|corpus| {
+            session
+                .print_table(|sink| jobs::fill(&corpus, &pattern, &options, limit, sink, &session.terminal))
+        })
+    }
+}
+
+/// List every hit of phrases, with the text around it and the record that it is in
+#[derive(Args)]
+#[command(after_help = "Examples:
+  suchas locate \"as a matter of fact\" --sort right --limit 30
+  suchas locate .NET --match exact --site example.org
+  suchas locate --phrases passages.jsonl --format json")]
+pub(super) struct LocateArguments {
+    #[command(flatten)]
+    phrases: PhraseArguments,
+    #[command(flatten)]
+    filter: FilterArguments,
+    /// Show N words on either side, within the line
+    #[arg(long, value_name = "N", default_value_t = LocateOptions::default().context)]
+    context: usize,
+    /// The order of each phrase's hits
+    #[arg(long = "sort", value_name = "ORDER", value_enum, default_value_t)]
+    order: HitOrder,
+    /// List a random sample of N hits for each phrase that has more
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// Chooses the sample
+    #[arg(long, value_name = "N", default_value_t = LocateOptions::default().random_seed)]
+    random_seed: u64,
+}
+
+impl LocateArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let Self { phrases, filter, context, order, limit, random_seed } = self;
+        let options = LocateOptions {
+            filter: filter.into(),
+            context,
+            order,
+            limit: limit.map(NonZeroUsize::get),
+            random_seed,
+        };
+        session.with_corpus(|corpus| {
+            phrases.read(options.filter.matching, session, |phrases| {
+                session.print_table(|sink| jobs::locate(&corpus, phrases, &options, sink, &session.terminal))
+            })
+        })
+    }
+}
+
+/// Find the documents that best match a query, each with its best passage
+///
+/// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT excludes, site:HOST keeps a
+/// host and its subdomains, and parentheses group. Any other punctuation is text.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  suchas search volcano eruption
+  suchas search '\"solar eclipse\" Chile OR Peru NOT lunar site:wikipedia.org'")]
+pub(super) struct SearchArguments {
+    /// The query
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// List the best N documents
+    #[arg(long, value_name = "N", default_value = "10")]
+    limit: NonZeroUsize,
+}
+
+impl SearchArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let (query, limit) = (self.query.join(" "), self.limit.get());
+        session.with_corpus(|corpus| {
+            session.print_table(|sink| jobs::search(&corpus, &query, limit, sink, &session.terminal))
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! Arguments, progress bars and exit status.
+
+mod count;
+mod index;
+mod look;
+mod session;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{Error, Result};
+use session::{Common, Session, Status};
+
+/// Exact phrase counts, pattern learning and fact extraction over a local web crawl
+#[derive(Parser)]
+#[command(
+    name = "suchas",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  suchas extract city film --sample     Try it on the built-in sample
+  suchas index my-crawl/                Index a crawl
+  suchas count \"cities such as\"         Count a phrase in it
+
+Exit status: 0 done, 1 done but on incomplete input, 2 not done."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Index(index::IndexArguments),
+    Count(count::CountArguments),
+    Fill(look::FillArguments),
+    Locate(look::LocateArguments),
+    Search(look::SearchArguments),
+    Info(index::InfoArguments),
+    Verify(index::VerifyArguments),
+    /// Print a script that completes suchas's commands in a shell
+    #[command(
+        after_help = "Example:\n  suchas completions bash > ~/.local/share/bash-completion/completions/suchas"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self, session: &Session) -> Result<Status> {
+        match self {
+            Self::Index(arguments) => arguments.run(session),
+            Self::Count(arguments) => arguments.run(session),
+            Self::Fill(arguments) => arguments.run(session),
+            Self::Locate(arguments) => arguments.run(session),
+            Self::Search(arguments) => arguments.run(session),
+            Self::Info(arguments) => arguments.run(session),
+            Self::Verify(arguments) => arguments.run(session),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "suchas", &mut script);
+                session.print(&String::from_utf8_lossy(&script)).map(|()| Status::Done)
+            }
+        }
+    }
+}
+
+/// Runs a command line, whose first argument is the program's name, and returns its exit status.
+///
+/// It is meant to be all that the process does: it sets the panic hook and rayon's global pool.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    const NOT_DONE: u8 = 2;
+    let Arguments { command, common } = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { NOT_DONE } else { 0 };
+        }
+    };
+    let session = Session::new(common);
+    match without_panics(|| session.start_threads().and_then(|()| command.run(&session))) {
+        Ok(status) => status as u8,
+        // Whoever reads the output has seen enough.
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            session.terminal.error(&error.to_string());
+            if matches!(&error, Error::Io { source, .. } if source.kind() == ErrorKind::StorageFull) {
+                session.terminal.error("make room, and run the same command again");
+            }
+            NOT_DONE
+        }
+    }
+}
+
+/// Holds a panic's message back, since a shard may yet turn it into a report of damage.
+fn without_panics(work: impl FnOnce() -> Result<Status>) -> Result<Status> {
+    static MESSAGE: Mutex<String> = Mutex::new(String::new());
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|setting| setting == "0") {
+        panic::set_hook(Box::new(|panic| {
+            MESSAGE.lock().into_iter().for_each(|mut message| *message = panic.to_string())
+        }));
+    }
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let message = MESSAGE.lock().map(|message| message.clone()).unwrap_or_default();
+        Err(Error::Failed(format!(
+            "suchas {message}. If `suchas verify` finds no damage, this is a bug: please report it"
+        )))
+    })
+}

@@ -1,0 +1,327 @@
+//! The one writer of an index. It alone changes the manifest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::feed::{FileFeed, Item, Pending};
+use super::names::{self, Names};
+use super::plan::{self, Given};
+use super::task::{Built, Task, build_shards};
+use super::{BuildOptions, shard_writer};
+use crate::crawl::Reader;
+use crate::error::At;
+use crate::index::folder::open_shard;
+use crate::index::manifest::{self, Ledger, ManifestFile, Reading, Source, Summary};
+use crate::index::{Index, Shard};
+use crate::progress::{Amount, Progress};
+use crate::{Error, Result};
+
+const LOCK: &str = "manifest.lock";
+
+/// What a build did, beyond what [`Index::totals`] tells.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The files that were read.
+    pub read: Vec<Source>,
+    /// How many files were in the index already, under this name or another.
+    pub known: u64,
+    /// How many documents were added.
+    pub added: u64,
+    /// Files that have changed, and whose earlier documents were replaced.
+    pub replaced: Vec<PathBuf>,
+    /// Files that have changed for the worse, and whose earlier documents were kept.
+    pub refused: Vec<PathBuf>,
+}
+
+/// Adds to an index. If it is dropped, or its process is killed, the index keeps the shards committed so far.
+pub struct Writer {
+    names: Names,
+    options: BuildOptions,
+    summary: Summary,
+    ledger: Ledger,
+    outcome: Outcome,
+    /// The system releases it when the process ends, however it ends.
+    _lock: File,
+}
+
+impl Writer {
+    /// Opens the index in `folder`, or starts one. A second writer is refused.
+    pub fn open(folder: impl AsRef<Path>, options: BuildOptions) -> Result<Self> {
+        options.check()?;
+        let folder = folder.as_ref();
+        fs::create_dir_all(folder).at(folder)?;
+        let lock = File::options().append(true).create(true).open(folder.join(LOCK)).at(folder)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Error::input(format!(
+                "another `suchas index` is writing to {}. Wait until it ends",
+                folder.display()
+            )),
+            TryLockError::Error(source) => Error::Io { path: folder.join(LOCK), source },
+        })?;
+        let (summary, ledger) = match ManifestFile::open(folder)? {
+            Some(manifest) => (manifest.summary()?, manifest.ledger()?),
+            None => (Summary { id: names::random_id(), ..Summary::default() }, Ledger::default()),
+        };
+        let names = Names { folder: std::path::absolute(folder).at(folder)?, id: summary.id.clone() };
+        let writer = Self { names, options, summary, ledger, outcome: Outcome::default(), _lock: lock };
+        writer.open_shards(|_| true)?;
+        writer.sweep()?;
+        Ok(writer)
+    }
+
+    /// Indexes what is new among `files`, on this machine.
+    pub fn add_files(&mut self, files: &[PathBuf], progress: &dyn Progress) -> Result<()> {
+        // A shard keeps two threads busy. More build further shards, as far as memory goes.
+        let affordable = self.options.memory / shard_writer::memory_for(self.options.shard_words());
+        let mut tasks =
+            self.plan(files, (rayon::current_num_threads() / 2).min(affordable as usize), progress)?;
+        let memory = self.options.memory / tasks.len().max(1) as u64;
+        tasks.iter_mut().for_each(|task| task.options.memory = memory);
+        progress.stage("Indexing", Amount::Bytes(tasks.iter().map(Task::bytes).sum()));
+        let writer = Mutex::new(self);
+        let commit = |built| writer.lock().expect("a commit does not panic").commit(built);
+        tasks.par_iter().try_for_each(|task| task.run(progress, commit))
+    }
+
+    /// Indexes a file that is built into the program.
+    pub fn add_bytes(&mut self, name: &str, bytes: &'static [u8], progress: &dyn Progress) -> Result<()> {
+        let hash = plan::content_hash(bytes).at(name)?;
+        let file =
+            Pending { path: name.into(), name: name.to_owned(), hash, bytes: bytes.len() as u64, indexed: 0 };
+        self.register(&file.hash, name, file.bytes);
+        let (names, options) = (self.names.clone(), self.options.clone());
+        let feed = FileFeed::new(&file, Reader::from_bytes(name, bytes, &options.read), progress);
+        build_shards(&names, &options, feed.map(Ok), progress, |built| self.commit(built))
+    }
+
+    /// Fills a new index with the documents of `index` whose [`crate::index::Documents::hash`] is `wanted`.
+    pub fn add_subset(
+        &mut self,
+        index: &Index,
+        wanted: impl Fn(u64) -> bool + Sync,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let keep = |shard: &Shard, document, _: &str| wanted(shard.table.documents.hash(document));
+        self.rewrite(index.shards(), keep, "Sampling", progress)?
+            .into_iter()
+            .for_each(|built| self.record(built));
+        self.save()
+    }
+
+    /// Records `files` as unfinished, and returns at most `most` tasks that will finish them.
+    ///
+    /// A file is known by its content. If a path's content has changed, the documents of the earlier content
+    /// are taken out here, unless the new content is damaged and has fewer.
+    pub fn plan(&mut self, files: &[PathBuf], most: usize, progress: &dyn Progress) -> Result<Vec<Task>> {
+        let mut given = plan::identify(files, &self.ledger, progress)?;
+        given.sort_by(|one, other| one.path.cmp(&other.path));
+        given.iter().try_for_each(|file| self.check_options(file))?;
+        let outdated = self.note_places(&mut given)?;
+        self.remove_sources(&outdated, progress)?;
+
+        let mut indexed = BTreeMap::new();
+        for (hash, &(_, last)) in self.ledger.holdings.values().flatten() {
+            indexed.entry(hash).and_modify(|most: &mut u64| *most = last.max(*most)).or_insert(last);
+        }
+        let (mut pending, mut seen) = (Vec::new(), BTreeSet::new());
+        for Given { place, bytes, hash, .. } in given {
+            let source = &self.ledger.sources[&hash];
+            if source.reading.finished || !seen.insert(hash.clone()) {
+                self.outcome.known += 1;
+            } else {
+                let indexed = indexed.get(&hash).copied().unwrap_or(0);
+                pending.push(Pending {
+                    path: place.path.into(),
+                    name: source.name.clone(),
+                    hash,
+                    bytes,
+                    indexed,
+                });
+            }
+        }
+        self.save()?;
+        let task = |files| Task { names: self.names.clone(), options: self.options.clone(), files };
+        Ok(plan::share_out(pending, most, self.options.shard_words()).into_iter().map(task).collect())
+    }
+
+    /// Makes a step of a task part of the index.
+    pub fn commit(&mut self, built: Built) -> Result<()> {
+        self.outcome.added += built.shard.as_ref().map_or(0, |(shard, _)| shard.documents);
+        self.record(built);
+        self.save()
+    }
+
+    /// Merges small shards and deletes what is no longer needed.
+    pub fn finish(mut self, progress: &dyn Progress) -> Result<Outcome> {
+        let small = plan::to_merge(&self.summary.shards, self.options.shard_words());
+        if !small.is_empty() {
+            let shards = self.open_shards(|file| small.iter().any(|other| other == file))?;
+            let merged = self.rewrite(&shards, |_, _, _| true, "Merging small shards", progress)?;
+            self.replace_shards(&small, merged);
+            self.save()?;
+        }
+        if self.summary.shards.is_empty() {
+            // Files that gave nothing are not held against whatever is indexed here next.
+            self.ledger = Ledger::default();
+            self.save()?;
+        }
+        self.sweep()?;
+        Ok(self.outcome)
+    }
+
+    /// Refuses to mix two ways of reading one file. One that gave no document is simply read again.
+    fn check_options(&mut self, file: &Given) -> Result<()> {
+        if self.ledger.sources.get(&file.hash).is_none_or(|source| source.options == self.options.read) {
+            return Ok(());
+        }
+        if self.ledger.holdings.values().any(|holdings| holdings.contains_key(&file.hash)) {
+            return Err(Error::input(format!(
+                "{} is in this index with other --lang, --text-field or --url-field options. Give the same again \
+                 (`suchas info --format json` shows them), or index into a new folder",
+                file.path.display(),
+            )));
+        }
+        self.ledger.sources.remove(&file.hash);
+        Ok(())
+    }
+
+    fn register(&mut self, hash: &str, name: &str, bytes: u64) -> &mut Source {
+        let options = self.options.read.clone();
+        let source = || Source { name: name.to_owned(), bytes, options, ..Source::default() };
+        self.ledger.sources.entry(hash.to_owned()).or_insert_with(source)
+    }
+
+    /// Moves each given path to the source that it now holds, and returns the sources that should go: those
+    /// that are left with no path, and those that gave no document and whose files are gone.
+    fn note_places(&mut self, given: &mut Vec<Given>) -> Result<BTreeSet<String>> {
+        let mut held = BTreeMap::new();
+        for (hash, source) in &self.ledger.sources {
+            held.extend(source.places.iter().map(|place| (place.path.clone(), hash.clone())));
+        }
+        let mut emptied = BTreeSet::new();
+        for file in std::mem::take(given) {
+            if let Some(earlier) = held.get(&file.place.path) {
+                if *earlier != file.hash && self.is_worse(&file, &self.ledger.sources[earlier].reading)? {
+                    self.outcome.refused.push(file.path);
+                    continue;
+                }
+                self.register(earlier, "", 0).places.retain(|place| place.path != file.place.path);
+                emptied.insert((earlier.clone(), file.path.clone()));
+            }
+            let places = &mut self.register(&file.hash, &file.path.to_string_lossy(), file.bytes).places;
+            if !places.contains(&file.place) {
+                places.push(file.place.clone());
+            }
+            given.push(file);
+        }
+        let is_gone = |source: &Source| source.places.iter().all(|place| !Path::new(&place.path).exists());
+        emptied.retain(|(hash, _)| is_gone(&self.ledger.sources[hash]));
+        let (mut outdated, replaced): (BTreeSet<_>, _) = emptied.into_iter().unzip();
+        self.outcome.replaced = replaced;
+        let holding: BTreeSet<&String> = self.ledger.holdings.values().flat_map(BTreeMap::keys).collect();
+        let useless =
+            self.ledger.sources.iter().filter(|(hash, source)| !holding.contains(hash) && is_gone(source));
+        outdated.extend(useless.map(|(hash, _)| hash.clone()));
+        Ok(outdated)
+    }
+
+    /// Whether `file` has fewer documents than `earlier` found at its path, and is damaged or has none.
+    fn is_worse(&self, file: &Given, earlier: &Reading) -> Result<bool> {
+        let mut reading = Reading::default();
+        Reader::open(&file.path, &self.options.read)?.for_each(|entry| reading.note(&entry));
+        Ok(reading.documents < earlier.documents && (reading.lost > 0 || reading.documents == 0))
+    }
+
+    /// Rebuilds the shards that hold documents of these sources, without them.
+    fn remove_sources(&mut self, hashes: &BTreeSet<String>, progress: &dyn Progress) -> Result<()> {
+        let affected = self
+            .ledger
+            .holdings
+            .iter()
+            .filter(|(_, holdings)| holdings.keys().any(|hash| hashes.contains(hash)));
+        let affected: Vec<String> = affected.map(|(file, _)| file.clone()).collect();
+        if !affected.is_empty() {
+            let shards = self.open_shards(|file| affected.iter().any(|other| other == file))?;
+            let rebuilt = self.rewrite(
+                &shards,
+                |_, _, hash| !hashes.contains(hash),
+                "Taking out changed files",
+                progress,
+            )?;
+            self.replace_shards(&affected, rebuilt);
+        }
+        self.ledger.sources.retain(|hash, _| !hashes.contains(hash));
+        Ok(())
+    }
+
+    /// Builds new shards from the stored text of `shards`. `keep` is given each document's shard, number and
+    /// source. Nothing is committed, since old and new shards must change places at once.
+    fn rewrite(
+        &self,
+        shards: &[Shard],
+        keep: impl Fn(&Shard, u32, &str) -> bool + Sync,
+        stage: &str,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Built>> {
+        progress.stage(
+            stage,
+            Amount::Steps(shards.iter().map(|shard| u64::from(shard.table.documents.len())).sum()),
+        );
+        let stores = shards
+            .iter()
+            .map(|shard| Ok((0..).zip(shard.fulltext()?.stored()?).map(move |stored| (shard, stored))));
+        let stores: Vec<_> = stores.collect::<Result<_>>()?;
+        let feed = stores.into_iter().flatten().filter_map(|(shard, (number, stored))| {
+            progress.advance(1);
+            let kept = stored
+                .map(|stored| keep(shard, number, &stored.source_hash).then_some(Item::Document(stored)));
+            kept.transpose()
+        });
+        let mut rewritten = Vec::new();
+        build_shards(&self.names, &self.options, feed, progress, |built| {
+            rewritten.push(built);
+            Ok(())
+        })?;
+        Ok(rewritten)
+    }
+
+    fn replace_shards(&mut self, old: &[String], new: Vec<Built>) {
+        self.summary.shards.retain(|shard| !old.contains(&shard.file));
+        self.ledger.holdings.retain(|file, _| !old.contains(file));
+        new.into_iter().for_each(|built| self.record(built));
+    }
+
+    fn record(&mut self, Built { shard, ended }: Built) {
+        if let Some((entry, holdings)) = shard {
+            self.ledger.holdings.insert(entry.file.clone(), holdings);
+            self.summary.shards.push(entry);
+        }
+        for (hash, reading) in ended {
+            if let Some(source) = self.ledger.sources.get_mut(&hash) {
+                source.reading = reading;
+                self.outcome.read.push(source.clone());
+            }
+        }
+    }
+
+    fn open_shards(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Shard>> {
+        let entries = self.summary.shards.iter().filter(|entry| wanted(&entry.file));
+        entries.map(|entry| open_shard(&self.names.folder.join(&entry.file), entry.checksum)).collect()
+    }
+
+    fn save(&mut self) -> Result<()> {
+        let readings = || self.ledger.sources.values().map(|source| &source.reading);
+        self.summary.unfinished_files = readings().filter(|reading| !reading.finished).count() as u64;
+        self.summary.losses = readings().map(|reading| reading.lost).sum();
+        manifest::commit(&self.names.folder, self.names.new_temporary(), &self.summary, &self.ledger)
+    }
+
+    fn sweep(&self) -> Result<()> {
+        self.names.sweep(|name| self.ledger.holdings.contains_key(name))
+    }
+}

@@ -1,0 +1,139 @@
+//! An index, opened for reading.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::manifest::{ManifestFile, Source, Summary};
+use super::shard::Shard;
+use crate::progress::{Amount, Progress};
+use crate::{Error, Result};
+
+/// The shards of an index as they were when it was opened. A writer can go on beside it.
+pub struct Index {
+    folder: PathBuf,
+    manifest: ManifestFile,
+    summary: Summary,
+    shards: Vec<Shard>,
+}
+
+/// What an index holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Totals {
+    /// The pages.
+    pub documents: u64,
+    /// Their words.
+    pub words: u64,
+    /// The shards that hold them.
+    pub shards: u64,
+    /// The size of their text, as UTF-8.
+    pub text_bytes: u64,
+    /// The size of the index's files.
+    pub index_bytes: u64,
+    /// The same for the same URLs and texts, however they were filed, ordered and sharded.
+    pub fingerprint: String,
+    /// The files that a build has been given and has not finished.
+    pub unfinished_files: u64,
+    /// The parts of files that could not be read.
+    pub losses: u64,
+}
+
+impl Totals {
+    /// Whether all the input is in the index.
+    pub fn is_complete(&self) -> bool {
+        self.unfinished_files == 0 && self.losses == 0
+    }
+}
+
+impl Index {
+    /// Maps the index in `folder`. A shard that is missing or has the wrong length is an error.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let mut failed = None;
+        loop {
+            let manifest = ManifestFile::open(folder)?;
+            let found =
+                manifest.map(|manifest| manifest.summary().map(|summary| (manifest, summary))).transpose()?;
+            let Some((manifest, summary)) =
+                found.filter(|(_, summary)| !summary.shards.is_empty() || summary.unfinished_files > 0)
+            else {
+                return Err(Error::input(format!(
+                    "there is no index in {}. Build one with `suchas index PATH`, or name its folder with --index",
+                    folder.display()
+                )));
+            };
+            match open_shards(folder, &summary) {
+                Ok(shards) => return Ok(Self { folder: folder.to_owned(), manifest, summary, shards }),
+                // A writer may have replaced a shard since the manifest was read. If so, there is a new manifest.
+                Err(error) if failed.replace(manifest.checksum()) == Some(manifest.checksum()) => {
+                    return Err(error);
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// The folder that it is in.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Its shards. No result may depend on their order or their sizes.
+    pub fn shards(&self) -> &[Shard] {
+        &self.shards
+    }
+
+    /// What it holds.
+    pub fn totals(&self) -> Totals {
+        let Summary { shards, unfinished_files, losses, .. } = &self.summary;
+        Totals {
+            documents: shards.iter().map(|shard| shard.documents).sum(),
+            words: shards.iter().map(|shard| shard.words).sum(),
+            shards: shards.len() as u64,
+            text_bytes: shards.iter().map(|shard| shard.text_bytes).sum(),
+            index_bytes: self.shards.iter().map(Shard::bytes).sum::<u64>() + self.manifest.bytes(),
+            fingerprint: format!(
+                "{:016x}",
+                shards.iter().fold(0u64, |sum, shard| sum.wrapping_add(shard.fingerprint))
+            ),
+            unfinished_files: *unfinished_files,
+            losses: *losses,
+        }
+    }
+
+    /// The files that it was built from, in the order of their names.
+    pub fn sources(&self) -> Result<Vec<Source>> {
+        let mut sources: Vec<Source> = self.manifest.ledger()?.sources.into_values().collect();
+        sources.sort_by(|one, other| one.name.cmp(&other.name));
+        Ok(sources)
+    }
+
+    /// Checks the manifest and every shard. Returns how many phrases both halves were found to agree on.
+    pub fn verify(&self, progress: &dyn Progress) -> Result<u64> {
+        self.manifest.verify()?;
+        progress.stage("Verifying", Amount::Bytes(self.shards.iter().map(Shard::bytes).sum()));
+        self.shards.iter().try_fold(0, |compared, shard| {
+            progress.checkpoint()?;
+            let more = shard.verify()?;
+            progress.advance(shard.bytes());
+            Ok(compared + more)
+        })
+    }
+}
+
+fn open_shards(folder: &Path, summary: &Summary) -> Result<Vec<Shard>> {
+    summary.shards.iter().map(|entry| open_shard(&folder.join(&entry.file), entry.checksum)).collect()
+}
+
+pub(super) fn open_shard(path: &Path, checksum: u64) -> Result<Shard> {
+    match Shard::open(path) {
+        Ok(shard) if shard.checksum() == checksum => Ok(shard),
+        Ok(_) => Err(Error::damaged(path, "it is another shard than the manifest names")),
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => {
+            Err(Error::damaged(path, "it is missing"))
+        }
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,21 @@
+//! How is a shard written, opened and searched?
+//!
+//! An index is a folder with a manifest and immutable shards. [`Writer`] adds to it and [`Index`] reads it.
+
+mod build;
+mod folder;
+mod fulltext;
+mod manifest;
+mod shard;
+mod site;
+mod storage;
+mod table;
+
+pub use build::{BuildOptions, Built, Outcome, Task, Writer};
+pub use folder::{Index, Totals};
+pub use fulltext::{FullText, Selector};
+pub use manifest::{Reading, Source};
+pub use shard::Shard;
+pub use site::{domains, typed_host};
+pub(crate) use storage::codec;
+pub use table::{Batch, Count, Documents, Hits, Stream, Table, Token, Vocabulary, WordId};

@@ -1,0 +1,84 @@
+//! Mapping and prefetching: all of the crate's unsafe code.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::{Mmap, MmapMut};
+use tantivy::directory::OwnedBytes;
+
+/// Maps the whole of `file`.
+pub(super) fn map(file: &File) -> io::Result<OwnedBytes> {
+    // SAFETY: a file of an index is never changed once it has its name; it is only ever unlinked.
+    let mapping = unsafe { Mmap::map(file)? };
+    Ok(OwnedBytes::new(Mapping(mapping)))
+}
+
+struct Mapping(Mmap);
+
+impl Deref for Mapping {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+// SAFETY: mapped pages keep their address when the handle moves.
+unsafe impl stable_deref_trait::StableDeref for Mapping {}
+
+/// Starts to load `items[index]` into the cache. Any index is harmless.
+#[inline(always)]
+pub(in crate::index) fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch reads nothing and cannot fault.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// A large zeroed array, on huge pages where the system has them: building a suffix array is random access
+/// to gigabytes, where small pages would miss the TLB on every step.
+pub(in crate::index) struct Scratch<T> {
+    pages: MmapMut,
+    item: PhantomData<T>,
+}
+
+impl<T: Pod> Scratch<T> {
+    /// Pages take up memory only once they are written.
+    pub fn new(length: usize) -> Self {
+        let layout = std::alloc::Layout::array::<T>(length).expect("a shard is far smaller than memory");
+        let pages =
+            MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+        // Advice only: a kernel without huge pages refuses it.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Self { pages, item: PhantomData }
+    }
+}
+
+impl<T: Pod> Deref for Scratch<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.pages)
+    }
+}
+
+impl<T: Pod> DerefMut for Scratch<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.pages)
+    }
+}

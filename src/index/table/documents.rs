@@ -1,0 +1,202 @@
+//! Where each document lies in the stream, and where it came from.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::lookup::{Interner, Key};
+use super::section;
+use crate::Result;
+use crate::crawl::Document;
+use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Strings, StringsBuilder};
+
+const ENDS: Kind = section("documents.ends");
+const LANDMARKS: Kind = section("documents.landmarks");
+const FACTS: Kind = section("documents.facts");
+const URLS: Kind = section("documents.urls");
+const SITES: Kind = section("sites");
+const SOURCES: Kind = section("sources");
+
+/// The document at every so many positions is recorded.
+const LANDMARK_STEP: u32 = 256;
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Facts {
+    hash: u64,
+    record: u64,
+    site: u32,
+    source: u32,
+    words: u64,
+}
+
+/// The way from a position to its document.
+#[derive(Clone, Copy)]
+pub(super) struct Locator<'a> {
+    /// The position of each document's end.
+    ends: &'a [u32],
+    landmarks: &'a [u32],
+}
+
+impl Locator<'_> {
+    #[inline(always)]
+    pub fn document_at(self, position: u32) -> u32 {
+        let mut document = self.landmarks.get((position / LANDMARK_STEP) as usize).copied().unwrap_or(0);
+        let is_past = |document: u32| self.ends.get(document as usize).is_some_and(|&end| end < position);
+        // The first step is as likely as not, so it is taken without a branch.
+        document += u32::from(is_past(document));
+        while is_past(document) {
+            document += 1;
+        }
+        document
+    }
+
+    pub fn documents(self) -> usize {
+        self.ends.len()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct DocumentsBuilder {
+    ends: Vec<u32>,
+    landmarks: Vec<u32>,
+    facts: Vec<Facts>,
+    urls: StringsBuilder,
+    sites: Interner,
+    sources: Interner,
+}
+
+impl DocumentsBuilder {
+    /// Records a document of `words` words whose end is at `end`, and returns the hash of its content.
+    pub fn push(&mut self, document: &Document, site: &str, source: &str, words: u64, end: u32) -> u64 {
+        let hash = xxh3_64_with_seed(document.text.as_bytes(), xxh3_64(document.url.as_bytes()));
+        self.landmarks.resize((end / LANDMARK_STEP + 1) as usize, self.ends.len() as u32);
+        self.ends.push(end);
+        self.urls.push(&document.url);
+        let (site, source) =
+            (self.sites.intern(Key::of(site), site), self.sources.intern(Key::of(source), source));
+        self.facts.push(Facts { hash, record: document.record, site, source, words });
+        hash
+    }
+
+    pub fn string_bytes(&self) -> usize {
+        self.urls.bytes() + self.sites.strings().bytes() + self.sources.strings().bytes()
+    }
+
+    pub fn locator(&self) -> Locator<'_> {
+        Locator { ends: &self.ends, landmarks: &self.landmarks }
+    }
+
+    pub fn write(&self, file: &mut SectionWriter) -> Result<()> {
+        file.put(ENDS, &self.ends)?;
+        file.put(LANDMARKS, &self.landmarks)?;
+        file.put(FACTS, &self.facts)?;
+        self.urls.write(file, URLS)?;
+        self.sites.strings().write(file, SITES)?;
+        self.sources.strings().write(file, SOURCES)
+    }
+}
+
+/// A shard's documents. They are numbered from 0, as they are in its tantivy half.
+pub struct Documents {
+    ends: Array<u32>,
+    landmarks: Array<u32>,
+    facts: Array<Facts>,
+    urls: Strings,
+    sites: Strings,
+    sources: Strings,
+}
+
+impl Documents {
+    pub(super) fn open(file: &SectionFile) -> Result<Self> {
+        Ok(Self {
+            ends: file.array(ENDS)?,
+            landmarks: file.array(LANDMARKS)?,
+            facts: file.array(FACTS)?,
+            urls: Strings::open(file, URLS)?,
+            sites: Strings::open(file, SITES)?,
+            sources: Strings::open(file, SOURCES)?,
+        })
+    }
+
+    /// The number of documents.
+    #[expect(clippy::len_without_is_empty, reason = "no shard is")]
+    pub fn len(&self) -> u32 {
+        self.ends.len() as u32
+    }
+
+    /// The document that `position` is in.
+    #[inline]
+    pub fn at(&self, position: u32) -> u32 {
+        Locator { ends: &self.ends, landmarks: &self.landmarks }.document_at(position)
+    }
+
+    /// The positions of the document's words and breaks. Its end stands just after them.
+    pub fn range(&self, document: u32) -> Range<u32> {
+        let end = |document: u32| self.ends.get(document as usize).copied().unwrap_or(0);
+        end(document.wrapping_sub(1)).saturating_add(1)..end(document)
+    }
+
+    /// A hash of the URL and the text, the same in any shard.
+    pub fn hash(&self, document: u32) -> u64 {
+        self.facts(document).hash
+    }
+
+    /// A hash of a position by its document and its place there, the same in any shard: for samples and ties.
+    pub fn position_hash(&self, position: u32, seed: u64) -> u64 {
+        let document = self.at(position);
+        let place = [self.hash(document), position.wrapping_sub(self.range(document).start).into()];
+        xxh3_64_with_seed(bytemuck::cast_slice(&place), seed)
+    }
+
+    /// How many words the document has.
+    pub fn words(&self, document: u32) -> u64 {
+        self.facts(document).words
+    }
+
+    /// Empty if the crawl gave none.
+    pub fn url(&self, document: u32) -> &str {
+        self.urls.get(document)
+    }
+
+    /// The URL's host, in small letters; empty if it has none.
+    pub fn site(&self, document: u32) -> &str {
+        self.sites.get(self.site_id(document))
+    }
+
+    /// A number that stands for [`Self::site`] in this shard.
+    pub fn site_id(&self, document: u32) -> u32 {
+        self.facts(document).site
+    }
+
+    /// The file that the document came from, as it was named when it was indexed.
+    pub fn source(&self, document: u32) -> &str {
+        self.sources.get(self.source_id(document))
+    }
+
+    /// A number that stands for [`Self::source`] in this shard.
+    pub fn source_id(&self, document: u32) -> u32 {
+        self.facts(document).source
+    }
+
+    /// Which record, line or row of that file it was, counting from 1.
+    pub fn record(&self, document: u32) -> u64 {
+        self.facts(document).record
+    }
+
+    /// Every [`Self::site`], by id.
+    pub fn sites(&self) -> impl Iterator<Item = &str> {
+        (0..self.sites.len() as u32).map(|id| self.sites.get(id))
+    }
+
+    /// Every [`Self::source`], by id.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        (0..self.sources.len() as u32).map(|id| self.sources.get(id))
+    }
+
+    #[inline]
+    fn facts(&self, document: u32) -> Facts {
+        self.facts.get(document as usize).copied().unwrap_or_default()
+    }
+}

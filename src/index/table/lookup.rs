@@ -1,0 +1,165 @@
+//! Hash tables from strings to ids, in which a short string is found with one cache miss.
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::index::storage::{Scratch, StringsBuilder, prefetch};
+
+const INLINE_BYTES: usize = 12;
+/// No UTF-8 has this byte.
+const HASHED: u32 = 0xFF;
+
+/// A string of up to 12 bytes, padded with zeros. Any other has a hash here, and must be compared in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C, packed(4))]
+pub(super) struct Key {
+    head: u64,
+    tail: u32,
+}
+
+impl Key {
+    #[inline(always)]
+    pub fn of(string: &str) -> Self {
+        let bytes = string.as_bytes();
+        let length = bytes.len();
+        let four = |at: usize| u64::from(bytemuck::pod_read_unaligned::<u32>(&bytes[at..at + 4]));
+        match bytes {
+            // Padding could not be told from a last byte of zero, nor an empty string from an empty slot.
+            [] | [.., 0] => Self::hashed(bytes),
+            // Overlapping loads cover each range of lengths without a loop.
+            _ if length < 4 => {
+                let one = |at: usize| u64::from(bytes[at]) << (8 * at);
+                Self { head: one(0) | one(length / 2) | one(length - 1), tail: 0 }
+            }
+            _ if length <= 8 => Self { head: four(0) | four(length - 4) << (8 * (length - 4)), tail: 0 },
+            _ if length <= INLINE_BYTES => {
+                let tail = (four(length - 4) >> (8 * (INLINE_BYTES - length))) as u32;
+                Self { head: four(0) | four(4) << 32, tail }
+            }
+            _ => Self::hashed(bytes),
+        }
+    }
+
+    /// The key of `word` in small letters, if it is short and ASCII.
+    #[inline(always)]
+    pub fn of_ascii_word(word: &str) -> Option<Self> {
+        const EACH: u64 = u64::MAX / 255;
+        if word.len() > INLINE_BYTES {
+            return None;
+        }
+        let Self { head, tail } = Self::of(word);
+        // Of the ASCII characters that a word or a break can have, only letters have bit 6 set.
+        let lower = |bytes: u64| bytes | (bytes & (EACH * 0x40)) >> 1;
+        ((head | u64::from(tail)) & (EACH * 0x80) == 0)
+            .then(|| Self { head: lower(head), tail: lower(tail.into()) as u32 })
+    }
+
+    fn hashed(bytes: &[u8]) -> Self {
+        Self { head: xxh3_64(bytes), tail: HASHED }
+    }
+
+    #[inline(always)]
+    pub fn is_hashed(self) -> bool {
+        self.tail == HASHED
+    }
+
+    /// Where the search for this key starts in a table of `slots` slots.
+    #[inline(always)]
+    fn home(self, slots: usize) -> usize {
+        let mixed = u128::from(self.head ^ 0x243F_6A88_85A3_08D3)
+            * u128::from(u64::from(self.tail) ^ 0x9E37_79B9_7F4A_7C15);
+        let hash = ((mixed >> 64) as u64 ^ mixed as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        (((hash >> 32) * slots as u64) >> 32) as usize
+    }
+}
+
+/// A slot of a table with linear probing. An empty one is all zeros.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Slot {
+    key: Key,
+    id: u32,
+}
+
+/// Starts to load the slot that [`find`] will look at first.
+#[inline(always)]
+pub(super) fn prefetch_slot(slots: &[Slot], key: Key) {
+    prefetch(slots, key.home(slots.len()));
+}
+
+/// The id stored for `key`, or else the empty slot where it belongs. `confirms` is asked about hashed keys only.
+#[inline(always)]
+pub(super) fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) -> bool) -> Result<u32, usize> {
+    let mut index = key.home(slots.len());
+    // Only a damaged table has no empty slot.
+    for _ in 0..slots.len() {
+        let slot = slots[index];
+        if slot.key == key && (!key.is_hashed() || confirms(slot.id)) {
+            return Ok(slot.id);
+        } else if slot.key == Key::zeroed() {
+            break;
+        }
+        index = if index + 1 == slots.len() { 0 } else { index + 1 };
+    }
+    Err(index)
+}
+
+/// A table of `size` slots for `strings`, which differ. Those that come first are the quickest to find.
+pub(super) fn table_of(strings: &StringsBuilder, size: usize) -> Scratch<Slot> {
+    const AHEAD: u32 = 16;
+    let mut slots = Scratch::new(size);
+    let count = strings.len() as u32;
+    for id in 0..count {
+        prefetch_slot(&slots, Key::of(strings.get((id + AHEAD).min(count - 1))));
+        let key = Key::of(strings.get(id));
+        if let Err(index) = find(&slots, key, |_| false) {
+            slots[index] = Slot { key, id };
+        }
+    }
+    slots
+}
+
+/// Numbers strings in the order in which they are first seen.
+pub(super) struct Interner {
+    slots: Scratch<Slot>,
+    strings: StringsBuilder,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        Self { slots: Scratch::new(1024), strings: StringsBuilder::default() }
+    }
+}
+
+impl Interner {
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) {
+        prefetch_slot(&self.slots, key);
+    }
+
+    /// The id of `string`, whose key is `key`. A new string gets the number of those before it.
+    #[inline(always)]
+    pub fn intern(&mut self, key: Key, string: &str) -> u32 {
+        find(&self.slots, key, |id| self.strings.get(id) == string)
+            .unwrap_or_else(|index| self.add(index, key, string))
+    }
+
+    fn add(&mut self, index: usize, key: Key, string: &str) -> u32 {
+        let id = self.strings.len() as u32;
+        self.strings.push(string);
+        self.slots[index] = Slot { key, id };
+        if self.strings.len() * 2 > self.slots.len() {
+            self.slots = table_of(&self.strings, self.slots.len() * 2);
+        }
+        id
+    }
+
+    pub fn strings(&self) -> &StringsBuilder {
+        &self.strings
+    }
+
+    pub fn into_strings(self) -> StringsBuilder {
+        self.strings
+    }
+}

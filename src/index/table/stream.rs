@@ -1,0 +1,206 @@
+//! A shard's text, symbol by symbol.
+//!
+//! Each position holds a *piece*: a word as it is written, with the gap before it. The piece of a break
+//! holds what ends the sentence, and the piece of a document's end holds its last gap. So the pieces of
+//! a document, joined, are its text to the byte.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{WordId, section};
+use crate::Result;
+use crate::index::storage::{
+    Array, Kind, Packed, SectionFile, SectionWriter, Strings, StringsBuilder, prefetch,
+};
+use crate::text::{self, Case};
+
+const STREAM: Kind = section("stream");
+const PIECES: Kind = section("pieces");
+const TOKENS: Kind = section("pieces.tokens");
+
+/// What can be known about a position without looking at its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Token(u32);
+
+impl Token {
+    pub(super) fn new(word: WordId, case: Case, plain: bool) -> Self {
+        Self(word.0 << 3 | (case as u32) << 1 | u32::from(plain))
+    }
+
+    /// The word, break or end.
+    #[inline(always)]
+    pub fn word(self) -> WordId {
+        WordId(self.0 >> 3)
+    }
+
+    /// How the word is capitalised here.
+    #[inline]
+    pub fn case(self) -> Case {
+        [Case::Lower, Case::Title, Case::Upper, Case::Mixed][(self.0 >> 1 & 3) as usize]
+    }
+
+    /// Whether the gap before the word is one space. Otherwise see [`Stream::gap`].
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// The text of a shard's documents, one after the other. Every position outside it is a [`WordId::END`].
+pub struct Stream {
+    stream: Packed,
+    tokens: Array<Token>,
+    pieces: Strings,
+}
+
+impl Stream {
+    pub(super) fn write(
+        file: &mut SectionWriter,
+        stream: &[u32],
+        pieces: &StringsBuilder,
+        tokens: &[Token],
+    ) -> Result<()> {
+        pieces.write(file, PIECES)?;
+        file.put(TOKENS, tokens)?;
+        Packed::write(file, STREAM, stream, tokens.len())
+    }
+
+    pub(super) fn open(file: &SectionFile) -> Result<Self> {
+        Ok(Self {
+            stream: Packed::open(file, STREAM)?,
+            tokens: file.array(TOKENS)?,
+            pieces: Strings::open(file, PIECES)?,
+        })
+    }
+
+    /// The number of positions: words, breaks and ends.
+    #[expect(clippy::len_without_is_empty, reason = "it starts with an end")]
+    pub fn len(&self) -> u32 {
+        self.stream.len()
+    }
+
+    /// The number of distinct pieces.
+    pub fn piece_count(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// The id of the piece at `position`, for tables with a row for each. Commoner pieces have smaller ids,
+    /// and two positions have the same id if they have the same gap and spelling.
+    #[inline(always)]
+    pub fn piece(&self, position: u32) -> u32 {
+        self.stream.get(position)
+    }
+
+    /// What stands at `position`.
+    #[inline(always)]
+    pub fn token(&self, position: u32) -> Token {
+        self.piece_token(self.piece(position))
+    }
+
+    /// What stands wherever `piece` does.
+    #[inline(always)]
+    pub fn piece_token(&self, piece: u32) -> Token {
+        self.tokens.get(piece as usize).copied().unwrap_or(Token(0))
+    }
+
+    /// The gap and the spelling of `piece`.
+    #[inline]
+    pub fn piece_text(&self, piece: u32) -> (&str, &str) {
+        let text = self.pieces.get(piece);
+        if !self.piece_token(piece).word().is_word() {
+            // The first character only tells breaks and ends apart.
+            return (text.get(1..).unwrap_or_default(), "");
+        }
+        text.split_at(text.find(text::is_word_char).unwrap_or(0))
+    }
+
+    /// The word at `position`.
+    #[inline(always)]
+    pub fn word(&self, position: u32) -> WordId {
+        self.token(position).word()
+    }
+
+    /// The spaces and punctuation before the word at `position`, or those that a break or an end holds.
+    pub fn gap(&self, position: u32) -> &str {
+        self.piece_text(self.piece(position)).0
+    }
+
+    /// The word at `position` as it is written.
+    pub fn spelling(&self, position: u32) -> &str {
+        self.piece_text(self.piece(position)).1
+    }
+
+    /// The page's own text, from the word at the start of `range` to the end of its last symbol.
+    pub fn text(&self, range: Range<u32>) -> String {
+        let mut text = self.text_with_gap(range.clone());
+        text.drain(..self.gap(range.start).len().min(text.len()));
+        text
+    }
+
+    /// [`Self::text`], with the gap before its first word.
+    pub fn text_with_gap(&self, range: Range<u32>) -> String {
+        let range = range.start..range.end.min(self.len());
+        let mut text = Vec::with_capacity(range.len() * 8);
+        range.clone().take(64).for_each(|position| self.pieces.prefetch(self.piece(position)));
+        for piece in range.map(|position| self.piece(position)) {
+            let tag = usize::from(!self.piece_token(piece).word().is_word());
+            text.extend_from_slice(self.pieces.bytes(piece).get(tag..).unwrap_or_default());
+        }
+        String::from_utf8(text).unwrap_or_default()
+    }
+
+    /// The words of the sentence around `range`, but no more than `reach` on either side of it.
+    pub fn sentence(&self, range: Range<u32>, reach: u32) -> Range<u32> {
+        let is_word = |position: &u32| self.word(*position).is_word();
+        let before = (range.start.saturating_sub(reach)..range.start).rev().take_while(is_word).count();
+        let after = (range.end..range.end.saturating_add(reach)).take_while(is_word).count();
+        range.start - before as u32..range.end + after as u32
+    }
+
+    /// The text of [`Self::sentence`], with its opening and closing punctuation. It is on one line.
+    pub fn sentence_text(&self, range: Range<u32>, reach: u32) -> String {
+        let words = self.sentence(range, reach);
+        let mut text = String::new();
+        if !self.word(words.start.wrapping_sub(1)).is_word() {
+            text.extend(self.gap(words.start).rsplit(char::is_whitespace).next());
+        }
+        text += &self.text(words.clone());
+        if !self.word(words.end).is_word() {
+            text.extend(self.gap(words.end).lines().next().map(str::trim_end));
+        }
+        text
+    }
+
+    /// Whether `phrase` starts at `position`.
+    #[inline(always)]
+    pub fn matches(&self, position: u32, phrase: &[WordId]) -> bool {
+        self.compare(position, phrase).is_eq()
+    }
+
+    /// How the words from `position` on compare with `phrase`, for as long as `phrase` is.
+    #[inline(always)]
+    pub(super) fn compare(&self, position: u32, phrase: &[WordId]) -> Ordering {
+        for (offset, wanted) in phrase.iter().enumerate() {
+            let word = self.word(position.wrapping_add(offset as u32));
+            if word != *wanted {
+                return word.cmp(wanted);
+            }
+        }
+        Ordering::Equal
+    }
+
+    /// Starts to load `count` positions, up to about twenty, into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, position: u32, count: u32) {
+        self.stream.prefetch(position, count);
+    }
+
+    /// Starts to load what [`Self::token`] needs beyond the position itself.
+    #[inline(always)]
+    pub fn prefetch_token(&self, position: u32) {
+        prefetch(&self.tokens, self.piece(position) as usize);
+    }
+}

@@ -1,0 +1,141 @@
+//! Indexes files and folders, and tells what became of them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::counted;
+use super::info::describe_losses;
+use crate::index::{BuildOptions, Index, Outcome, Totals, Writer};
+use crate::progress::Progress;
+use crate::{Error, Result, crawl};
+
+/// Where `fetch` puts files, and `index` looks for them.
+const DEFAULT_CORPUS: &str = "corpus";
+const SAMPLE: &str = "sample.warc.wet";
+
+/// Adds what is new in `paths` to the index in `folder`. With no path, that is `corpus/` less the sample.
+///
+/// Returns what the index then holds; input that was lost in this run shows there as incomplete.
+pub fn index(
+    paths: &[PathBuf],
+    folder: &Path,
+    options: BuildOptions,
+    progress: &dyn Progress,
+) -> Result<Totals> {
+    index_with(paths, folder, options, progress, |writer, files| writer.add_files(files, progress))
+}
+
+/// [`index`], with `add` to get the files into the writer, such as through a cluster.
+pub fn index_with(
+    paths: &[PathBuf],
+    folder: &Path,
+    options: BuildOptions,
+    progress: &dyn Progress,
+    add: impl FnOnce(&mut Writer, &[PathBuf]) -> Result<()>,
+) -> Result<Totals> {
+    let files = find_files(paths, folder, progress)?;
+    let mut writer = Writer::open(folder, options)?;
+    add(&mut writer, &files)?;
+    let outcome = writer.finish(progress)?;
+    tell(&outcome, progress);
+    if outcome.known == 0
+        && outcome.refused.is_empty()
+        && outcome.read.iter().all(|source| source.reading.documents == 0)
+    {
+        return Err(Error::input(format!(
+            "no document was found in {}{}",
+            counted(files.len() as u64, "file"),
+            why_nothing(&outcome)
+        )));
+    }
+    let mut totals = Index::open(folder)?.totals();
+    progress.note(&format!(
+        "added {}. {} holds {} and {} in {}",
+        counted(outcome.added, "document"),
+        folder.display(),
+        counted(totals.documents, "document"),
+        counted(totals.words, "word"),
+        counted(totals.shards, "shard")
+    ));
+    super::warn_if_incomplete(&totals, progress);
+    totals.unfinished_files += outcome.refused.len() as u64;
+    Ok(totals)
+}
+
+fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Result<Vec<PathBuf>> {
+    let nothing_yet = || {
+        Error::input(
+            "there is nothing to index in corpus/. Name files or folders, or download some with `suchas fetch latest --files 8`",
+        )
+    };
+    let mut found = match paths {
+        [] if !Path::new(DEFAULT_CORPUS).exists() => return Err(nothing_yet()),
+        [] => crawl::find(&[DEFAULT_CORPUS.into()])?,
+        _ => crawl::find(paths)?,
+    };
+    if paths.is_empty() {
+        found.files.retain(|file| *file != Path::new(DEFAULT_CORPUS).join(SAMPLE));
+        if found.files.is_empty() {
+            return Err(nothing_yet());
+        }
+    }
+    // An index may lie inside the folder that it is built from.
+    if let Ok(folder) = folder.canonicalize() {
+        found
+            .strays
+            .retain(|stray| stray.canonicalize().ok().is_none_or(|stray| !stray.starts_with(&folder)));
+    }
+    found.strays.iter().for_each(|stray| {
+        progress.note(&format!("skipped {}, which is not named like data", stray.display()))
+    });
+    if found.files.is_empty() {
+        return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
+    }
+    Ok(found.files)
+}
+
+fn tell(outcome: &Outcome, progress: &dyn Progress) {
+    if outcome.known > 0 {
+        progress.note(&format!(
+            "skipped {} whose content is in the index already",
+            counted(outcome.known, "file")
+        ));
+    }
+    for path in &outcome.replaced {
+        progress.warn(&format!("{} has changed, so its earlier documents were replaced", path.display()));
+    }
+    for path in &outcome.refused {
+        progress.warn(&format!(
+            "{} has changed, and is now damaged or empty, so its earlier documents were kept. Repair it, and index again",
+            path.display()
+        ));
+    }
+    for (reason, records) in remarks(outcome) {
+        progress.note(&format!("{} {reason}", counted(records, "record")));
+    }
+    outcome
+        .read
+        .iter()
+        .flat_map(|source| describe_losses(&source.name, &source.reading, 10))
+        .for_each(|loss| progress.warn(&loss));
+}
+
+fn remarks(outcome: &Outcome) -> BTreeMap<&str, u64> {
+    let mut remarks = BTreeMap::new();
+    for (reason, records) in outcome.read.iter().flat_map(|source| &source.reading.remarks) {
+        *remarks.entry(reason.as_str()).or_default() += records;
+    }
+    remarks
+}
+
+fn why_nothing(outcome: &Outcome) -> String {
+    let reasons: Vec<String> = remarks(outcome)
+        .iter()
+        .map(|(reason, &records)| format!("{} {reason}", counted(records, "record")))
+        .collect();
+    if reasons.is_empty() {
+        ". `suchas index --help` lists the formats".to_owned()
+    } else {
+        format!(": {}", reasons.join(", "))
+    }
+}

@@ -1,0 +1,102 @@
+//! What an index holds, and what was lost on the way in.
+
+use serde::Serialize;
+
+use super::counted;
+use crate::Result;
+use crate::crawl::ReadOptions;
+use crate::index::{Index, Reading, Source, Totals};
+use crate::progress::Progress;
+use crate::text;
+
+/// All that is known about an index.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Info {
+    /// What it holds.
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// Whether all the input is in it.
+    pub complete: bool,
+    /// The version of the rules for words and breaks.
+    pub tokeniser: u32,
+    /// The versions of Unicode by which its shards were built.
+    pub unicode: Vec<String>,
+    /// The files that it was built from.
+    pub sources: Vec<SourceInfo>,
+}
+
+/// One file of an index.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SourceInfo {
+    /// Its path, as it was given.
+    pub source: String,
+    /// Its size.
+    pub bytes: u64,
+    /// How it was read.
+    pub options: ReadOptions,
+    /// What was found in it.
+    #[serde(flatten)]
+    pub reading: Reading,
+}
+
+impl Info {
+    /// Reads the manifest of `index`.
+    pub fn of(index: &Index) -> Result<Self> {
+        let versions: std::collections::BTreeSet<_> =
+            index.shards().iter().map(|shard| shard.unicode()).collect();
+        let unicode =
+            versions.into_iter().map(|(major, minor, patch)| format!("{major}.{minor}.{patch}")).collect();
+        let source = |Source { name, bytes, options, reading, .. }| SourceInfo {
+            source: name,
+            bytes,
+            options,
+            reading,
+        };
+        let (totals, sources) = (index.totals(), index.sources()?.into_iter().map(source).collect());
+        Ok(Self {
+            complete: totals.is_complete(),
+            totals,
+            tokeniser: text::TOKENISER_VERSION,
+            unicode,
+            sources,
+        })
+    }
+
+    /// A line for each loss and each unfinished file.
+    pub fn problems(&self) -> Vec<String> {
+        let problems = |source: &SourceInfo| match source.reading.finished {
+            true => describe_losses(&source.source, &source.reading, Reading::LISTED_LOSSES),
+            false => vec![format!("{} is not finished", source.source)],
+        };
+        self.sources.iter().flat_map(problems).collect()
+    }
+}
+
+/// A line for each of the first `most` losses in the file `name`, and one for the rest.
+pub(super) fn describe_losses(name: &str, reading: &Reading, most: usize) -> Vec<String> {
+    let losses = reading.losses.iter().take(most);
+    let mut lines: Vec<String> =
+        losses.map(|loss| format!("{name}, at byte {}: {}", loss.offset, loss.cause)).collect();
+    if let more @ 1.. = reading.lost.saturating_sub(lines.len() as u64) {
+        lines.push(format!("{name} has {}", counted(more, "more damaged part")));
+    }
+    lines
+}
+
+/// Says so if answers from an index with these totals rest on incomplete input.
+pub fn warn_if_incomplete(totals: &Totals, progress: &dyn Progress) {
+    if totals.unfinished_files > 0 {
+        progress.warn(&format!(
+            "the index is incomplete: its build has not finished {}. The same `suchas index` command resumes it",
+            counted(totals.unfinished_files, "file")
+        ));
+    }
+    if totals.losses > 0 {
+        progress.warn(&format!(
+            "the index is incomplete: it lacks {} of its files, which `suchas info` lists. Repair them, and index again",
+            counted(totals.losses, "damaged part")
+        ));
+    }
+}

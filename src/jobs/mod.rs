@@ -1,0 +1,26 @@
+//! Whole jobs and experiments, as the command line and Python both call them.
+
+mod count;
+mod index;
+mod info;
+mod look;
+mod phrases;
+
+pub use count::{CountOptions, count, grid};
+pub use index::{index, index_with};
+pub use info::{Info, SourceInfo, warn_if_incomplete};
+pub use look::{fill, locate, search};
+pub use phrases::{PhraseFile, Phrases, read_patterns};
+
+use crate::query::Handler;
+
+/// The handler of the request called `name`, for a worker of a cluster.
+pub fn handler(name: &str) -> Option<Handler> {
+    let handlers = [crate::query::HANDLERS, crate::names::HANDLERS];
+    handlers.into_iter().flatten().find(|handler| handler.name == name).copied()
+}
+
+/// A number with its noun, as in "1 file" and "1,200 files".
+pub(crate) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,288 @@
+//! What stands in a pattern's slot.
+
+use std::cmp::Reverse;
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::runs::{MOST_WORDS, Runs};
+use crate::index::{Shard, Table, WordId};
+use crate::query::{Corpus, Count, Filter, Match, Request, Scope, Sieve, merge_sorted};
+use crate::text::{self, Pattern};
+use crate::{Error, Result};
+
+/// The most words between the two sides of a pattern, unless a number is asked for.
+const MOST_BETWEEN: u32 = 4;
+
+/// What counts as a filler.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FillOptions {
+    /// Which hits of the pattern count. If it tells case or punctuation apart, fillers are told apart so too.
+    pub filter: Filter,
+    /// Take exactly so many words. Otherwise a slot at the edge of the pattern takes a run of capitalised
+    /// words, or else one word, and a slot inside it takes up to four words.
+    pub words: Option<NonZeroU32>,
+}
+
+/// Something that stands in the slot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Filler {
+    /// As it is most often written there.
+    pub instance: String,
+    /// The places where it is the whole filler.
+    pub count: Count,
+}
+
+/// What stands in the slot of `pattern`, in the most documents first.
+pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result<Vec<Filler>> {
+    text::check_lengths(&[pattern.to_string()])?;
+    options.filter.check(corpus)?;
+    if !text::has_words(&pattern.left) && !text::has_words(&pattern.right) {
+        return Err(Error::input(
+            "the pattern has no words. Give some beside the slot, as in \"cities such as <X>\"",
+        ));
+    } else if options.words.is_some_and(|words| words.get() > MOST_WORDS) {
+        return Err(Error::input(format!("--words can be at most {MOST_WORDS}")));
+    }
+    let filler = |found: Found| {
+        let commonest = found.spellings.into_iter().min_by_key(|(_, occurrences)| Reverse(*occurrences));
+        Filler { instance: commonest.unwrap_or_default().0, count: found.count }
+    };
+    let found = corpus.ask(&Fill { pattern: pattern.clone(), options: options.clone() })?;
+    let mut fillers: Vec<Filler> = found.into_iter().map(filler).collect();
+    fillers.sort_by_key(|filler| Reverse(filler.count));
+    Ok(fillers)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Fill {
+    pattern: Pattern,
+    options: FillOptions,
+}
+
+/// A filler in some shards.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Found {
+    key: String,
+    count: Count,
+    /// Sorted, each with its occurrences.
+    spellings: Vec<(String, u64)>,
+}
+
+impl Request for Fill {
+    const NAME: &'static str = "fill";
+    /// Sorted by key.
+    type Answer = Vec<Found>;
+
+    fn answer(&self, shard: &Shard) -> Result<Vec<Found>> {
+        let Table { stream, documents, .. } = &shard.table;
+        // Each way of writing a filler, by its pieces: where it was first seen, and the document of every hit.
+        let mut written = FxHashMap::<[u32; MOST_WORDS as usize], (Range<u32>, Vec<u32>)>::default();
+        self.for_each_slot(&shard.table, |slot| {
+            let mut pieces = [0; MOST_WORDS as usize];
+            pieces.iter_mut().zip(slot.clone()).for_each(|(piece, position)| *piece = stream.piece(position));
+            let document = documents.at(slot.start);
+            written.entry(pieces).or_insert((slot, Vec::new())).1.push(document);
+        });
+        let spell = |(slot, documents): (Range<u32>, Vec<u32>)| {
+            let spelling = text::nfc(&stream.text(slot)).into_owned();
+            (self.key(&spelling), spelling, documents)
+        };
+        let mut written: Vec<(String, String, Vec<u32>)> = written.into_values().map(spell).collect();
+        written.sort_unstable_by(|one, other| (&one.0, &one.1).cmp(&(&other.0, &other.1)));
+        let found = |ways: &[(String, String, Vec<u32>)]| {
+            let mut documents: Vec<u32> = ways.iter().flat_map(|way| &way.2).copied().collect();
+            let occurrences = documents.len() as u64;
+            documents.sort_unstable();
+            documents.dedup();
+            let spelling = |same: &[(_, String, Vec<u32>)]| {
+                (same[0].1.clone(), same.iter().map(|way| way.2.len() as u64).sum())
+            };
+            Found {
+                key: ways[0].0.clone(),
+                count: Count { documents: documents.len() as u64, occurrences },
+                spellings: ways.chunk_by(|one, other| one.1 == other.1).map(spelling).collect(),
+            }
+        };
+        Ok(written.chunk_by(|one, other| one.0 == other.0).map(found).collect())
+    }
+
+    fn merge(&self, one: Vec<Found>, other: Vec<Found>) -> Vec<Found> {
+        merge_sorted(
+            one,
+            other,
+            |one, other| one.key.cmp(&other.key),
+            |sum, found| {
+                sum.count += found.count;
+                let earlier = std::mem::take(&mut sum.spellings);
+                sum.spellings = merge_sorted(
+                    earlier,
+                    found.spellings,
+                    |one, other| one.0.cmp(&other.0),
+                    |sum, more| sum.1 += more.1,
+                );
+            },
+        )
+    }
+}
+
+impl Fill {
+    fn key(&self, spelling: &str) -> String {
+        match self.options.filter.matching {
+            Match::Words => text::key(spelling),
+            Match::Case => text::words(spelling).flat_map(|word| [word.text, " "]).collect(),
+            Match::Exact => spelling.to_owned(),
+        }
+    }
+
+    /// Calls `visit` with the positions of each filler.
+    fn for_each_slot(&self, table: &Table, mut visit: impl FnMut(Range<u32>)) {
+        let (stream, runs, scope) =
+            (&table.stream, Runs::new(table), Scope::new(&self.options.filter, table));
+        let (left, right) = self.sides(table);
+        let (before, after) = (left.len() as u32, right.len() as u32);
+        let sieves = [&self.pattern.left, &self.pattern.right]
+            .map(|side| Sieve::new(side, self.options.filter.matching));
+        let mut offer = |slot: Range<u32>| {
+            let (start, resumes) = (
+                slot.start.wrapping_sub(before),
+                slot.end + u32::from(right.first() == Some(&WordId::BREAK)),
+            );
+            if slot.clone().all(|position| stream.word(position).is_word())
+                && stream.matches(start, &left)
+                && stream.matches(slot.end, &right)
+                && scope.holds_position(slot.start)
+                && sieves[0].passes(stream, start)
+                && sieves[1].passes(stream, resumes)
+            {
+                visit(slot);
+            }
+        };
+        // The side with fewer hits is looked up. A break that opens the right one is checked with the rest.
+        let skipped = u32::from(right.first() == Some(&WordId::BREAK));
+        let (left_hits, right_hits) = (table.find(&left), table.find(&right[skipped as usize..]));
+        let from_left =
+            after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences;
+        let lengths = |run: &dyn Fn() -> Range<u32>| match self.options.words {
+            Some(words) => words.get()..=words.get(),
+            None if before > 0 && after > 0 => 1..=MOST_BETWEEN,
+            None => {
+                let words = run().len().max(1) as u32;
+                words..=words
+            }
+        };
+        if from_left {
+            for start in table.positions(left_hits).map(|position| position + before) {
+                lengths(&|| runs.starting_at(start)).for_each(|words| offer(start..start + words));
+            }
+        } else {
+            for end in table.positions(right_hits).map(|position| position - skipped) {
+                lengths(&|| runs.ending_at(end))
+                    .filter(|&words| words <= end)
+                    .for_each(|words| offer(end - words..end));
+            }
+        }
+    }
+
+    /// The symbols on either side of the slot, with any break next to it.
+    fn sides(&self, table: &Table) -> (Vec<WordId>, Vec<WordId>) {
+        // An ordinary word stands in for the filler.
+        const FILLER: &str = "filler";
+        let mut left = table.vocabulary.phrase(&format!("{} {FILLER}", self.pattern.left));
+        left.pop();
+        let mut right = table.vocabulary.phrase(&format!("{FILLER} {}", self.pattern.right));
+        right.remove(0);
+        (left, right)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::query::testing::{corpus_of, tiny_text};
+
+    /// The alphabet has no particle and no opener, so a run is capitals joined by spaces or hyphens.
+    fn naive_fill(texts: &[String], pattern: &Pattern, words: Option<NonZeroU32>) -> BTreeMap<String, Count> {
+        let (left, right) = (text::words(&pattern.left).count(), text::words(&pattern.right).count());
+        let mut fillers = BTreeMap::<String, Count>::new();
+        for text in texts {
+            let all: Vec<_> = text::words(text).collect();
+            let has_capital = |index: usize| all[index].text.contains(char::is_uppercase);
+            let joins = |index: usize| {
+                has_capital(index - 1) && has_capital(index) && [" ", "-"].contains(&all[index].gap)
+            };
+            let mut here = BTreeMap::<String, u64>::new();
+            for start in left..all.len() {
+                for end in (start + 1..=start + 8).filter(|end| end + right <= all.len()) {
+                    let is_run = (start + 1..end).all(joins);
+                    let is_wanted = match words {
+                        Some(words) => end - start == words.get() as usize,
+                        None if left > 0 && right > 0 => end - start <= 4,
+                        None if left > 0 => is_run && (end - start == 8 || end == all.len() || !joins(end)),
+                        None => is_run && (end - start == 8 || start == 0 || !joins(start)),
+                    };
+                    let filler = text::key(&text[all[start].start..all[end - 1].end()]);
+                    let around = &text[all[start - left].start..all[end + right - 1].end()];
+                    if is_wanted
+                        && !filler.contains('.')
+                        && text::key(around) == text::key(&pattern.with(&filler))
+                    {
+                        *here.entry(filler).or_default() += 1;
+                    }
+                }
+            }
+            for (filler, occurrences) in here {
+                *fillers.entry(filler).or_default() += Count { documents: 1, occurrences };
+            }
+        }
+        fillers
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(16))]
+
+        #[test]
+        fn fillers_equal_a_naive_scan(texts in prop::collection::vec(tiny_text(1..80), 1..8), shard_words in 60..600u64) {
+            // "é" before a stop is an initial, which the stand-in for the filler is not.
+            let texts: Vec<String> = texts.iter().map(|text| text.replace('é', "éé").replace('E', "ÉE")).collect();
+            let corpus = corpus_of(&texts, shard_words);
+            for pattern in ["ab <X>", "<X> cd", "ab cd <X>", "ab <X> cd", "cd <X> ab ab", "ab. <X>", "<X>. cd"] {
+                for words in [None, NonZeroU32::new(2)] {
+                    let pattern: Pattern = pattern.parse().unwrap();
+                    let fillers = fill(&corpus, &pattern, &FillOptions { words, ..FillOptions::default() }).unwrap();
+                    prop_assert!(fillers.is_sorted_by_key(|filler| Reverse(filler.count)));
+                    let fillers = fillers.into_iter().map(|filler| (text::key(&filler.instance), filler.count));
+                    prop_assert_eq!(fillers.collect::<BTreeMap<_, _>>(), naive_fill(&texts, &pattern, words), "{}", pattern);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn names_are_whole_and_written_as_usual() {
+        let corpus = corpus_of(
+            &[
+                "In Rio de Janeiro and more. St. Louis and more",
+                "Go to St. Louis, to ST. LOUIS, to St. Louis.",
+            ],
+            100,
+        );
+        let instances = |pattern: &str, matching| {
+            let options = FillOptions { filter: Filter { matching, ..Filter::default() }, words: None };
+            fill(&corpus, &pattern.parse().unwrap(), &options)
+                .unwrap()
+                .into_iter()
+                .map(|filler| filler.instance)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(instances("<X> and more", Match::Words), ["Rio de Janeiro", "St. Louis"]);
+        assert_eq!(instances("to <X>", Match::Words), ["St. Louis"]);
+        assert_eq!(instances("to <X>", Match::Case), ["St. Louis", "ST. LOUIS"]);
+    }
+}

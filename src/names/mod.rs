@@ -1,0 +1,11 @@
+//! Where does a name begin and end?
+
+mod fill;
+mod runs;
+
+pub use fill::{FillOptions, Filler, fill};
+
+use crate::query::Handler;
+
+/// The requests of this module, for a worker to answer.
+pub const HANDLERS: &[Handler] = &[Handler::of::<fill::Fill>()];

@@ -1,0 +1,130 @@
+//! Breaks counts down by site or by source file.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::count::BATCH;
+use super::{Corpus, Count, Filter, Request, Scope, merge_maps};
+use crate::index::{Batch, Documents, Shard};
+use crate::{Result, text};
+
+/// What documents are grouped by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Grouping {
+    /// The host of the page's URL
+    Site,
+    /// The file that the page came from
+    Source,
+}
+
+/// The size of a group, or of the part of it that a filter lets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Group {
+    /// Its documents.
+    pub documents: u64,
+    /// Their words.
+    pub words: u64,
+}
+
+/// The hits of one phrase in one group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GroupCount {
+    /// The index of the phrase.
+    pub phrase: usize,
+    /// The site or the source.
+    pub name: String,
+    /// The hits.
+    pub count: Count,
+    /// The group's size.
+    pub group: Group,
+}
+
+impl GroupCount {
+    /// Occurrences in a million of the group's words.
+    pub fn per_million_words(&self) -> f64 {
+        self.count.occurrences as f64 * 1e6 / self.group.words as f64
+    }
+}
+
+impl Corpus {
+    /// For each of `phrases`, the groups that have it, from the most occurrences down.
+    pub fn count_by<S: AsRef<str>>(
+        &self,
+        phrases: &[S],
+        grouping: Grouping,
+        filter: &Filter,
+    ) -> Result<Vec<GroupCount>> {
+        text::check_lengths(phrases)?;
+        filter.check(self)?;
+        let phrases = phrases.iter().map(|phrase| phrase.as_ref().to_owned()).collect();
+        let mut counts = Vec::new();
+        for (name, (group, hits)) in self.ask(&CountByGroup { phrases, grouping, filter: filter.clone() })? {
+            counts.extend(hits.into_iter().map(|(phrase, count)| GroupCount {
+                phrase,
+                name: name.clone(),
+                count,
+                group,
+            }));
+        }
+        counts.sort_by_key(|row| (row.phrase, Reverse(row.count.occurrences)));
+        Ok(counts)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct CountByGroup {
+    phrases: Vec<String>,
+    grouping: Grouping,
+    filter: Filter,
+}
+
+impl Request for CountByGroup {
+    const NAME: &'static str = "count by group";
+    /// Each group's size, and its count of each phrase that it has.
+    type Answer = BTreeMap<String, (Group, BTreeMap<usize, Count>)>;
+
+    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
+        let (documents, scope) = (&shard.table.documents, Scope::new(&self.filter, &shard.table));
+        let by_site = self.grouping == Grouping::Site;
+        let names: Vec<&str> =
+            if by_site { documents.sites().collect() } else { documents.sources().collect() };
+        let group_of = if by_site { Documents::site_id } else { Documents::source_id };
+        let mut groups: Vec<(Group, BTreeMap<usize, Count>)> = vec![Default::default(); names.len()];
+        for document in (0..documents.len()).filter(|&document| scope.holds(document)) {
+            let (group, _) = &mut groups[group_of(documents, document) as usize];
+            group.documents += 1;
+            group.words += documents.words(document);
+        }
+        let count_batch = |(number, phrases): (usize, &[String])| {
+            let mut counts = BTreeMap::<(u32, usize), Count>::new();
+            shard.table.find_all(&Batch::new(phrases), |phrase, hits| {
+                for (document, count) in scope.documents(&phrases[phrase], hits) {
+                    *counts.entry((group_of(documents, document), number * BATCH + phrase)).or_default() +=
+                        count;
+                }
+            });
+            counts
+        };
+        let counts: Vec<_> = self.phrases.par_chunks(BATCH).enumerate().flat_map_iter(count_batch).collect();
+        for ((group, phrase), count) in counts {
+            groups[group as usize].1.insert(phrase, count);
+        }
+        Ok(names
+            .into_iter()
+            .map(str::to_owned)
+            .zip(groups)
+            .filter(|(_, (group, _))| group.documents > 0)
+            .collect())
+    }
+
+    fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
+        merge_maps(one, other, |(sum, sums), (group, counts)| {
+            sum.documents += group.documents;
+            sum.words += group.words;
+            counts.into_iter().for_each(|(phrase, count)| *sums.entry(phrase).or_default() += count);
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Counts phrases.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Corpus, Count, Engine, Filter, Request, Scope};
+use crate::index::{Batch, Selector, Shard};
+use crate::{Result, text};
+
+/// Phrases are tokenised and found so many at a time, which stays in the nearest caches.
+pub(super) const BATCH: usize = 512;
+
+impl Corpus {
+    /// How often each of `phrases` occurs. A phrase with no word counts zero.
+    pub fn count<S: AsRef<str> + Sync>(&self, phrases: &[S]) -> Result<Vec<Count>> {
+        self.count_where(phrases, &Filter::default())
+    }
+
+    /// [`Self::count`] of the hits that `filter` lets.
+    pub fn count_where<S: AsRef<str> + Sync>(&self, phrases: &[S], filter: &Filter) -> Result<Vec<Count>> {
+        text::check_lengths(phrases)?;
+        let mut counts = if self.engine() != Engine::Table || !filter.is_open() {
+            filter.check(self)?;
+            let phrases = phrases.iter().map(|phrase| phrase.as_ref().to_owned()).collect();
+            self.ask(&CountPhrases::Texts { phrases, filter: filter.clone(), engine: self.engine() })?
+        } else if let Some(shards) =
+            self.local_shards().filter(|shards| shards.len() == 1 || phrases.len() == 1)
+        {
+            // Nothing is gained by keeping the batches, so each is counted while it is in the cache.
+            return Ok(in_batches(phrases.len(), |number, counts| {
+                let batch = Batch::new(&phrases[number * BATCH..][..counts.len()]);
+                shards.iter().for_each(|shard| add_counts(shard, &batch, counts));
+            }));
+        } else {
+            self.ask(&CountPhrases::Batches(phrases.par_chunks(BATCH).map(Batch::new).collect()))?
+        };
+        counts.resize(phrases.len(), Count::default());
+        Ok(counts)
+    }
+}
+
+/// The counts of `phrases` phrases, each batch of which `count` fills in, given its number.
+fn in_batches(phrases: usize, count: impl Fn(usize, &mut [Count]) + Sync) -> Vec<Count> {
+    let mut counts = bytemuck::zeroed_vec(phrases);
+    if phrases <= BATCH {
+        count(0, &mut counts);
+    } else {
+        counts.par_chunks_mut(BATCH).enumerate().for_each(|(number, counts)| count(number, counts));
+    }
+    counts
+}
+
+fn add_counts(shard: &Shard, batch: &Batch, counts: &mut [Count]) {
+    shard.table.find_all(batch, |phrase, hits| counts[phrase] += hits.count());
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum CountPhrases {
+    /// Tokenised once for all shards. All but the last have [`BATCH`] phrases.
+    Batches(Vec<Batch>),
+    /// As they were typed, which a filter and tantivy need.
+    Texts { phrases: Vec<String>, filter: Filter, engine: Engine },
+}
+
+impl Request for CountPhrases {
+    const NAME: &'static str = "count";
+    type Answer = Vec<Count>;
+
+    fn answer(&self, shard: &Shard) -> Result<Vec<Count>> {
+        match self {
+            Self::Batches(batches) => {
+                Ok(in_batches(batches.iter().map(Batch::len).sum(), |number, counts| {
+                    batches.get(number).into_iter().for_each(|batch| add_counts(shard, batch, counts));
+                }))
+            }
+            Self::Texts { phrases, filter, engine: Engine::Table } => {
+                let scope = Scope::new(filter, &shard.table);
+                Ok(in_batches(phrases.len(), |number, counts| {
+                    let phrases = &phrases[number * BATCH..][..counts.len()];
+                    shard.table.find_all(&Batch::new(phrases), |phrase, hits| {
+                        scope
+                            .documents(&phrases[phrase], hits)
+                            .into_iter()
+                            .for_each(|(_, count)| counts[phrase] += count);
+                    });
+                }))
+            }
+            Self::Texts { phrases, engine: Engine::Tantivy, .. } => {
+                let (table, fulltext) = (&shard.table, shard.fulltext()?);
+                let count = |phrase: &String| {
+                    let documents = fulltext.count(&Selector::Phrase(text::symbols(phrase)))?;
+                    // tantivy's phrase query stops at a document's first match.
+                    Ok(Count { documents, ..table.find(&table.vocabulary.phrase(phrase)).count() })
+                };
+                phrases.par_iter().map(count).collect()
+            }
+        }
+    }
+
+    fn merge(&self, mut one: Vec<Count>, other: Vec<Count>) -> Vec<Count> {
+        one.iter_mut().zip(other).for_each(|(sum, count)| *sum += count);
+        one
+    }
+}

@@ -1,0 +1,215 @@
+//! Counts every pattern with every instance.
+//!
+//! Nearly all cells are zero. So where a line of the grid (an instance, or a pattern) is rare, its hits are
+//! read once to see which cells can be anything else, and only those are searched for.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::frames::{Frame, Frames};
+use super::{Corpus, Count, Engine, Filter, Request, merge_sorted};
+use crate::Result;
+use crate::index::{Batch, Hits, Shard, Table, WordId};
+use crate::text::{self, Pattern};
+
+/// A search costs about as much as reading this many hits.
+const HITS_PER_SEARCH: u64 = 4;
+
+/// A cell of a grid that is not zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GridCell {
+    /// The index of the pattern.
+    pub pattern: u32,
+    /// The index of the instance.
+    pub instance: u32,
+    /// The count of the pattern with the instance in its slot.
+    pub count: Count,
+}
+
+impl Corpus {
+    /// The cells that are not zero, by pattern and then by instance. Each is the count of [`Pattern::with`]
+    /// its instance; an instance with no word counts zero.
+    pub fn grid<S: AsRef<str> + Sync>(&self, patterns: &[Pattern], instances: &[S]) -> Result<Vec<GridCell>> {
+        text::check_lengths(instances)?;
+        text::check_lengths(&patterns.iter().map(Pattern::to_string).collect::<Vec<_>>())?;
+        // Where a break or a word could form at the edge of the slot, the whole phrase must be tokenised.
+        let by_table = self.engine() == Engine::Table;
+        let (rows, odd_rows): (Vec<u32>, Vec<u32>) =
+            (0..patterns.len() as u32).partition(|&row| by_table && patterns[row as usize].keeps_apart());
+        let instance = |column: &u32| instances[*column as usize].as_ref();
+        let all_columns: Vec<u32> =
+            (0..instances.len() as u32).filter(|column| text::has_words(instance(column))).collect();
+        let (odd_columns, columns): (Vec<u32>, Vec<u32>) = all_columns.iter().partition(|column| {
+            let (before, after) = text::edges(instance(column));
+            text::may_break(before) || text::may_break(after)
+        });
+
+        let sides =
+            rows.iter().flat_map(|&row| [&patterns[row as usize].left, &patterns[row as usize].right]);
+        let mut cells = self.ask(&CountGrid {
+            sides: Batch::new(&sides.collect::<Vec<_>>()),
+            instances: Batch::new(&columns.iter().map(instance).collect::<Vec<_>>()),
+        })?;
+        for cell in &mut cells {
+            (cell.pattern, cell.instance) = (rows[cell.pattern as usize], columns[cell.instance as usize]);
+        }
+        let odd = cross(&odd_rows, &all_columns).chain(cross(&rows, &odd_columns));
+        cells.extend(self.count_cells(odd, patterns, instances, &Filter::default())?);
+        cells.sort();
+        Ok(cells)
+    }
+
+    /// [`Self::grid`] of the hits that `filter` lets.
+    pub fn grid_where<S: AsRef<str> + Sync>(
+        &self,
+        patterns: &[Pattern],
+        instances: &[S],
+        filter: &Filter,
+    ) -> Result<Vec<GridCell>> {
+        filter.check(self)?;
+        let cells = self.grid(patterns, instances)?;
+        if filter.is_open() {
+            return Ok(cells);
+        }
+        self.count_cells(cells.iter().map(|cell| (cell.pattern, cell.instance)), patterns, instances, filter)
+    }
+
+    /// Counts each (pattern, instance) as a phrase, and keeps those that are not zero.
+    fn count_cells<S: AsRef<str> + Sync>(
+        &self,
+        mut wanted: impl Iterator<Item = (u32, u32)>,
+        patterns: &[Pattern],
+        instances: &[S],
+        filter: &Filter,
+    ) -> Result<Vec<GridCell>> {
+        let mut cells = Vec::new();
+        loop {
+            let some: Vec<(u32, u32)> = wanted.by_ref().take(1 << 18).collect();
+            if some.is_empty() {
+                return Ok(cells);
+            }
+            let phrase = |&(row, column): &(u32, u32)| {
+                patterns[row as usize].with(instances[column as usize].as_ref())
+            };
+            let counts = self.count_where(&some.par_iter().map(phrase).collect::<Vec<_>>(), filter)?;
+            let counted = some.into_iter().zip(counts).map(|((pattern, instance), count)| GridCell {
+                pattern,
+                instance,
+                count,
+            });
+            cells.extend(counted.filter(|cell| cell.count.documents > 0));
+        }
+    }
+}
+
+fn cross(rows: &[u32], columns: &[u32]) -> impl Iterator<Item = (u32, u32)> {
+    rows.iter().flat_map(|&row| columns.iter().map(move |&column| (row, column)))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct CountGrid {
+    /// Each pattern's left words, then its right words.
+    sides: Batch,
+    instances: Batch,
+}
+
+impl Request for CountGrid {
+    const NAME: &'static str = "grid";
+    type Answer = Vec<GridCell>;
+
+    fn answer(&self, shard: &Shard) -> Result<Vec<GridCell>> {
+        let table = &shard.table;
+        let (side_words, instance_words) =
+            (table.vocabulary.resolve(&self.sides), table.vocabulary.resolve(&self.instances));
+        let sides: Vec<&[WordId]> = self.sides.spans().map(|span| &side_words[span]).collect();
+        let patterns: Vec<Frame> = sides.chunks(2).map(|sides| (sides[0], sides[1])).collect();
+        let instances: Vec<&[WordId]> = self.instances.spans().map(|span| &instance_words[span]).collect();
+        let columns = Lines::new(table, &instances);
+
+        // A pattern with words on one side only is a phrase, and the instances can be frames around it.
+        let (after, rest): (Vec<u32>, Vec<u32>) =
+            (0..patterns.len() as u32).partition(|&row| matches!(patterns[row as usize], ([_, ..], [])));
+        let (before, mut by_columns): (Vec<u32>, Vec<u32>) =
+            rest.iter().partition(|&&row| matches!(patterns[row as usize], ([], [_, ..])));
+        let lefts: Vec<&[WordId]> = after.iter().map(|&row| patterns[row as usize].0).collect();
+        let rights: Vec<&[WordId]> = before.iter().map(|&row| patterns[row as usize].1).collect();
+        let (lefts, rights) = (Lines::new(table, &lefts), Lines::new(table, &rights));
+
+        let mut cells = Vec::new();
+        let by_rows =
+            lefts.cost(instances.len()) + rights.cost(instances.len()) + columns.cost(by_columns.len());
+        if by_rows + instances.len() as u64 * HITS_PER_SEARCH < columns.cost(patterns.len()) {
+            let frames: Vec<Frame> = instances.iter().map(|&words| (&[][..], words)).collect();
+            cells.extend(lefts.count(&frames, |line, frame| (after[line], frame as u32)));
+            let frames: Vec<Frame> = instances.iter().map(|&words| (words, &[][..])).collect();
+            cells.extend(rights.count(&frames, |line, frame| (before[line], frame as u32)));
+        } else {
+            by_columns.extend(after.iter().chain(&before));
+        }
+        let frames: Vec<Frame> = by_columns.iter().map(|&row| patterns[row as usize]).collect();
+        cells.extend(columns.count(&frames, |line, frame| (by_columns[frame], line as u32)));
+        cells.par_sort_unstable_by_key(|cell| u64::from(cell.pattern) << 32 | u64::from(cell.instance));
+        Ok(cells)
+    }
+
+    fn merge(&self, one: Vec<GridCell>, other: Vec<GridCell>) -> Vec<GridCell> {
+        let place = |cell: &GridCell| (cell.pattern, cell.instance);
+        merge_sorted(
+            one,
+            other,
+            |one, other| place(one).cmp(&place(other)),
+            |sum, cell| sum.count += cell.count,
+        )
+    }
+}
+
+/// The rows or the columns of a grid that occur at all: their numbers, words and hits.
+struct Lines<'a> {
+    table: &'a Table,
+    lines: Vec<(usize, &'a [WordId], Hits)>,
+}
+
+impl<'a> Lines<'a> {
+    fn new(table: &'a Table, phrases: &[&'a [WordId]]) -> Self {
+        let mut lines = Vec::new();
+        table.find_all_words(phrases.iter().copied(), |line, hits| lines.push((line, phrases[line], hits)));
+        Self { table, lines }
+    }
+
+    /// Of crossing them with so many frames, in hits read.
+    fn cost(&self, frames: usize) -> u64 {
+        self.lines
+            .iter()
+            .map(|(_, _, hits)| hits.count().occurrences.min(frames as u64 * HITS_PER_SEARCH))
+            .sum()
+    }
+
+    /// Counts every frame around every line. `place` gives the pattern and the instance of a line and a frame.
+    fn count(&self, frames: &[Frame], place: impl Fn(usize, usize) -> (u32, u32) + Sync) -> Vec<GridCell> {
+        if frames.is_empty() || self.lines.is_empty() {
+            return Vec::new();
+        }
+        let (trie, all): (_, Vec<u32>) = (Frames::new(frames), (0..frames.len() as u32).collect());
+        let count_some = |lines: &[(usize, &[WordId], Hits)]| {
+            let (mut words, mut wanted) = (Vec::new(), Vec::new());
+            for &(line, phrase, hits) in lines {
+                let is_rare = hits.count().occurrences < frames.len() as u64 * HITS_PER_SEARCH;
+                let around = is_rare.then(|| trie.around(self.table, hits, phrase.len() as u32));
+                for &frame in around.as_ref().unwrap_or(&all) {
+                    let ((left, right), start) = (frames[frame as usize], words.len());
+                    words.extend(left.iter().chain(phrase).chain(right));
+                    wanted.push((place(line, frame as usize), start..words.len()));
+                }
+            }
+            let mut cells = Vec::new();
+            self.table.find_all_words(wanted.iter().map(|(_, span)| &words[span.clone()]), |index, hits| {
+                let (pattern, instance) = wanted[index].0;
+                cells.push(GridCell { pattern, instance, count: hits.count() });
+            });
+            cells
+        };
+        // Enough lines at a time to search in groups, and few enough to bound the phrases that are spelt out.
+        let at_a_time = ((1 << 15) / frames.len()).clamp(1, 64);
+        self.lines.par_chunks(at_a_time).flat_map_iter(count_some).collect()
+    }
+}

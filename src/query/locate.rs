@@ -1,0 +1,209 @@
+//! Lists the hits of phrases, with the text around them.
+//!
+//! Hits stream out in order however many there are, which answers that merge could not do. So this reads the
+//! shards itself, also where a cluster answers everything else.
+
+use std::collections::BinaryHeap;
+
+use super::count::BATCH;
+use super::sorted_hits::{HitOrder, Keys, SortedHits};
+use super::{Corpus, Filter, Scope, Sieve};
+use crate::index::{Batch, Hits, Stream, Table, WordId};
+use crate::{Result, text};
+
+/// Which hits are listed, and how.
+#[derive(Clone, Debug)]
+pub struct LocateOptions {
+    /// Which hits count.
+    pub filter: Filter,
+    /// How many words are shown on either side, within the hit's line.
+    pub context: usize,
+    /// The order of each phrase's hits.
+    pub order: HitOrder,
+    /// A phrase with more hits than this has a random sample of so many listed.
+    pub limit: Option<usize>,
+    /// Chooses that sample.
+    pub random_seed: u64,
+}
+
+impl Default for LocateOptions {
+    fn default() -> Self {
+        Self {
+            filter: Filter::default(),
+            context: 8,
+            order: HitOrder::default(),
+            limit: None,
+            random_seed: 0,
+        }
+    }
+}
+
+/// One hit. `left`, `matched` and `right`, joined, are a stretch of the page.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit<'a> {
+    /// The index of the phrase.
+    pub phrase: usize,
+    /// The page's URL.
+    pub url: &'a str,
+    /// The file that the page came from.
+    pub source: &'a str,
+    /// Which record, line or row of that file it is, counting from 1.
+    pub record: u64,
+    /// The text before the hit.
+    pub left: String,
+    /// The hit, as the page has it.
+    pub matched: String,
+    /// The text after the hit.
+    pub right: String,
+    /// If the hits that are listed are a sample, how many the phrase has in all.
+    pub sample_of: Option<u64>,
+}
+
+/// What [`Corpus::locate`] listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Located {
+    /// The hits that were listed.
+    pub listed: u64,
+    /// The hits that there are.
+    pub total: u64,
+}
+
+impl Corpus {
+    /// Calls `visit` with every hit of `phrases`, one phrase after the other.
+    pub fn locate<S: AsRef<str>>(
+        &self,
+        phrases: &[S],
+        options: &LocateOptions,
+        mut visit: impl FnMut(Hit) -> Result<()>,
+    ) -> Result<Located> {
+        text::check_lengths(phrases)?;
+        options.filter.check(self)?;
+        let tables = self.index().shards().iter().map(|shard| &shard.table);
+        let scopes: Vec<(&Table, Scope)> =
+            tables.map(|table| (table, Scope::new(&options.filter, table))).collect();
+        let mut located = Located::default();
+        for (number, phrases) in phrases.chunks(BATCH).enumerate() {
+            let batch = Batch::new(phrases);
+            let mut found: Vec<Vec<(usize, Hits)>> = vec![Vec::new(); phrases.len()];
+            for (shard, (table, _)) in scopes.iter().enumerate() {
+                table.find_all(&batch, |phrase, hits| found[phrase].push((shard, hits)));
+            }
+            for (index, (span, found)) in
+                batch.spans().zip(found).enumerate().filter(|(_, (_, found))| !found.is_empty())
+            {
+                let (phrase, keys) =
+                    (phrases[index].as_ref(), Keys { order: options.order, length: span.len() as u32 });
+                let (sorted, sample_of) = choose(&scopes, phrase, &found, keys, options)?;
+                let edges = Sieve::new(phrase, options.filter.matching).edges();
+                let mut listed = 0;
+                sorted.for_each(|table, position| {
+                    let (left, matched, right) =
+                        in_context(&table.stream, position, keys.length, edges, options.context);
+                    let (documents, document) = (&table.documents, table.documents.at(position));
+                    let (url, source, record) =
+                        (documents.url(document), documents.source(document), documents.record(document));
+                    listed += 1;
+                    visit(Hit {
+                        phrase: number * BATCH + index,
+                        url,
+                        source,
+                        record,
+                        left,
+                        matched,
+                        right,
+                        sample_of,
+                    })
+                })?;
+                located.listed += listed;
+                located.total += sample_of.unwrap_or(listed);
+            }
+        }
+        Ok(located)
+    }
+}
+
+/// The hits of one phrase that are to be listed and, if they are a sample, how many there are in all.
+fn choose<'a>(
+    scopes: &[(&'a Table, Scope)],
+    phrase: &str,
+    found: &[(usize, Hits)],
+    keys: Keys,
+    options: &LocateOptions,
+) -> Result<(SortedHits<'a>, Option<u64>)> {
+    let mut sorted = SortedHits::new(keys);
+    let unfiltered: u64 = found.iter().map(|(_, hits)| hits.count().occurrences).sum();
+    let Some(limit) = options.limit.filter(|&limit| (limit as u64) < unfiltered) else {
+        found.iter().try_for_each(|&(shard, hits)| {
+            sorted.add(scopes[shard].0, scopes[shard].1.positions(phrase, hits))
+        })?;
+        return Ok((sorted, None));
+    };
+    let (mut lowest, mut total) = (BinaryHeap::<(u64, _, _, _)>::new(), 0);
+    for &(shard, hits) in found {
+        let (table, scope) = &scopes[shard];
+        for position in scope.positions(phrase, hits) {
+            total += 1;
+            let lot = table.documents.position_hash(position, options.random_seed);
+            if lowest.len() < limit || lowest.peek().is_some_and(|&(highest, ..)| lot <= highest) {
+                lowest.push((
+                    lot,
+                    Keys { order: HitOrder::Source, ..keys }.of(table, position),
+                    shard,
+                    position,
+                ));
+            }
+            if lowest.len() > limit {
+                lowest.pop();
+            }
+        }
+    }
+    let mut sample: Vec<(usize, u32)> =
+        lowest.into_iter().map(|(.., shard, position)| (shard, position)).collect();
+    sample.sort_unstable();
+    for hits in sample.chunk_by(|one, other| one.0 == other.0) {
+        sorted.add(scopes[hits[0].0].0, hits.iter().map(|&(_, position)| position))?;
+    }
+    Ok((sorted, (total > limit as u64).then_some(total)))
+}
+
+/// The text before, of and after the hit at `start`. `edges` are the characters of punctuation that it includes.
+fn in_context(
+    stream: &Stream,
+    start: u32,
+    length: u32,
+    edges: (usize, usize),
+    words: usize,
+) -> (String, String, String) {
+    // How many symbols lie that way before the end of the page, or before one word too many.
+    let reach = |positions: &mut dyn Iterator<Item = u32>| {
+        let mut seen = 0;
+        let is_within = |&position: &u32| {
+            let word = stream.word(position);
+            seen += usize::from(word.is_word());
+            word != WordId::END && seen <= words
+        };
+        positions.take_while(is_within).count() as u32
+    };
+    let end = start.saturating_add(length);
+    let (first, last) = (start - reach(&mut (0..start).rev()), end + reach(&mut (end..stream.len())));
+    let mut left = stream.text_with_gap(first..start) + stream.gap(start);
+    let mut matched = stream.text(start..end);
+    let mut right = stream.text_with_gap(end..last) + stream.gap(last);
+
+    let cut = left.char_indices().rev().take(edges.0).last().map_or(left.len(), |(offset, _)| offset);
+    matched.insert_str(0, &left.split_off(cut));
+    matched
+        .extend(right.drain(..right.char_indices().nth(edges.1).map_or(right.len(), |(offset, _)| offset)));
+    // The outermost gaps are shared with the words beyond, whose punctuation is left to them.
+    let beyond = |c: char| !c.is_whitespace() && !text::is_word_char(c);
+    let (mut left, mut right) = (left.as_str(), right.as_str());
+    if stream.word(first.wrapping_sub(1)) != WordId::END {
+        left = left.trim_start_matches(beyond);
+    }
+    if let Some(gap) = stream.word(last).is_word().then(|| stream.gap(last)) {
+        right = right.strip_suffix(gap.trim_start_matches(beyond)).unwrap_or(right);
+    }
+    let left = left.rsplit(text::is_line_break).next().unwrap_or_default().trim_start();
+    let right = right.split(text::is_line_break).next().unwrap_or_default().trim_end();
+    (left.to_owned(), matched, right.to_owned())
+}

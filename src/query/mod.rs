@@ -1,0 +1,43 @@
+//! How is a request put to all shards, and how do their answers add up?
+//!
+//! A [`Corpus`] is the way in. What it does not offer as a method is written as a [`Request`].
+
+mod breakdown;
+mod corpus;
+mod count;
+mod filter;
+mod frames;
+mod grid;
+mod locate;
+mod ngrams;
+mod request;
+mod search;
+mod sorted_hits;
+mod syntax;
+
+pub use breakdown::{Group, GroupCount, Grouping};
+pub use corpus::{Corpus, Engine};
+pub use filter::{Filter, Match};
+pub(crate) use filter::{Scope, Sieve};
+pub use grid::GridCell;
+pub use locate::{Hit, LocateOptions, Located};
+pub use ngrams::Overlap;
+pub use request::{Cluster, Handler, Request, merge_maps, merge_sorted};
+pub use search::Passage;
+pub use sorted_hits::HitOrder;
+pub use syntax::parse_query;
+
+pub use crate::index::Count;
+
+/// The requests of this module, for a worker to answer.
+pub const HANDLERS: &[Handler] = &[
+    Handler::of::<count::CountPhrases>(),
+    Handler::of::<grid::CountGrid>(),
+    Handler::of::<breakdown::CountByGroup>(),
+    Handler::of::<search::Search>(),
+];
+
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;

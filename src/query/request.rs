@@ -1,0 +1,115 @@
+//! The contract between those who ask and the shards that answer.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Result;
+use crate::index::{Shard, codec};
+
+/// Plain data that each shard answers alone, on this machine or on another.
+///
+/// A request and its answer carry text and integers: word ids and positions belong to one shard, and sums of
+/// floats depend on their order. Thresholds and ratios are taken after merging.
+pub trait Request: Serialize + DeserializeOwned + Sync {
+    /// By this a worker finds the request's [`Handler`].
+    const NAME: &'static str;
+
+    /// What one shard says, and what any number say together. The default is what no shard says.
+    type Answer: Serialize + DeserializeOwned + Default + Send;
+
+    /// Answers from one shard. It may use rayon.
+    fn answer(&self, shard: &Shard) -> Result<Self::Answer>;
+
+    /// Joins the answers of two sets of shards. It must be associative and commutative.
+    fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer;
+}
+
+/// Answers `request` from `shards`, several at a time.
+pub(super) fn answer_all<R: Request>(request: &R, shards: &[Shard]) -> Result<R::Answer> {
+    let answer = |shard: &Shard| shard.guard(|| request.answer(shard));
+    match shards {
+        [shard] => answer(shard),
+        _ => {
+            let merged =
+                shards.par_iter().map(answer).try_reduce_with(|one, other| Ok(request.merge(one, other)));
+            merged.unwrap_or_else(|| Ok(R::Answer::default()))
+        }
+    }
+}
+
+/// Machines that answer requests for the shards of one index.
+pub trait Cluster: Send + Sync {
+    /// Has every shard answer the encoded `request` once, and merges the answers, both by the [`Handler`]
+    /// called `name`. A shard that cannot answer is an error.
+    fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>>;
+}
+
+/// A worker's side of one kind of [`Request`]. It takes and gives encoded bytes.
+#[derive(Clone, Copy)]
+pub struct Handler {
+    /// [`Request::NAME`].
+    pub name: &'static str,
+    /// Answers a request from some shards.
+    pub answer: fn(request: &[u8], shards: &[Shard]) -> Result<Vec<u8>>,
+    /// Merges answers to a request.
+    pub merge: Merge,
+}
+
+type Merge = fn(request: &[u8], answers: &[&[u8]]) -> Result<Vec<u8>>;
+
+impl Handler {
+    /// The handler of `R`.
+    pub const fn of<R: Request>() -> Self {
+        Self {
+            name: R::NAME,
+            answer: |request, shards| Ok(codec::encode(&answer_all(&codec::decode::<R>(request)?, shards)?)),
+            merge: |request, answers| {
+                let request: R = codec::decode(request)?;
+                let mut merged = None;
+                for answer in answers {
+                    let answer = codec::decode(answer)?;
+                    merged = Some(match merged {
+                        Some(earlier) => request.merge(earlier, answer),
+                        None => answer,
+                    });
+                }
+                Ok(codec::encode(&merged.unwrap_or_default()))
+            },
+        }
+    }
+}
+
+/// Merges two maps. `join` takes the values of a key that both have.
+pub fn merge_maps<K: Ord, V>(
+    one: BTreeMap<K, V>,
+    other: BTreeMap<K, V>,
+    join: impl Fn(&mut V, V),
+) -> BTreeMap<K, V> {
+    let (one, other): (Vec<_>, Vec<_>) = (one.into_iter().collect(), other.into_iter().collect());
+    merge_sorted(one, other, |one, other| one.0.cmp(&other.0), |one, other| join(&mut one.1, other.1))
+        .into_iter()
+        .collect()
+}
+
+/// Merges two lists that are sorted by `order`, with no two items equal. `join` takes an item that both have.
+pub fn merge_sorted<T>(
+    one: Vec<T>,
+    other: Vec<T>,
+    order: impl Fn(&T, &T) -> std::cmp::Ordering,
+    join: impl Fn(&mut T, T),
+) -> Vec<T> {
+    let mut merged = Vec::with_capacity(one.len().max(other.len()));
+    let mut other = other.into_iter().peekable();
+    for mut item in one {
+        merged.extend(std::iter::from_fn(|| other.next_if(|next| order(next, &item).is_lt())));
+        if let Some(equal) = other.next_if(|next| order(next, &item).is_eq()) {
+            join(&mut item, equal);
+        }
+        merged.push(item);
+    }
+    merged.extend(other);
+    merged
+}

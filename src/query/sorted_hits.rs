@@ -1,0 +1,157 @@
+//! Puts any number of hits in an order that does not depend on the shards, in bounded memory.
+//!
+//! A hit is only a position, and its text is read from the shard when it is needed. So sorted runs of hits
+//! are small: four bytes a hit, in a temporary file once there is more than one run's worth.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::error::At;
+use crate::index::{Table, WordId};
+
+/// The hits that are sorted in memory at once, and those that are read back from a run at once.
+const RUN: usize = if cfg!(test) { 8 } else { 1 << 19 };
+const BUFFER: usize = if cfg!(test) { 3 } else { 1 << 10 };
+
+/// How many words of context a concordance is sorted by.
+const SORT_WORDS: usize = 5;
+
+/// The order of a phrase's hits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum HitOrder {
+    /// As they stand in the crawl: by file, record and place
+    #[default]
+    Source,
+    /// By the words before the hit, nearest first
+    Left,
+    /// By the words after the hit
+    Right,
+}
+
+/// What a hit is sorted by. Only hits in identical copies of a record are equal.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key<'a> {
+    context: String,
+    source: &'a str,
+    record: u64,
+    document_hash: u64,
+    offset: u32,
+}
+
+/// Makes the keys for hits of a phrase of `length` symbols.
+#[derive(Clone, Copy)]
+pub(super) struct Keys {
+    pub order: HitOrder,
+    pub length: u32,
+}
+
+impl Keys {
+    pub fn of(self, table: &Table, position: u32) -> Key<'_> {
+        let words = |positions: &mut dyn Iterator<Item = u32>| {
+            let words =
+                positions.map(|position| table.stream.word(position)).take_while(|&word| word != WordId::END);
+            words.take(SORT_WORDS).flat_map(|word| [table.vocabulary.word(word), " "]).collect()
+        };
+        let context = match self.order {
+            HitOrder::Source => String::new(),
+            HitOrder::Left => words(&mut (0..position).rev()),
+            HitOrder::Right => words(&mut (position.saturating_add(self.length)..u32::MAX)),
+        };
+        let (documents, document) = (&table.documents, table.documents.at(position));
+        Key {
+            context,
+            source: documents.source(document),
+            record: documents.record(document),
+            document_hash: documents.hash(document),
+            offset: position.wrapping_sub(documents.range(document).start),
+        }
+    }
+}
+
+/// Sorted hits of one shard.
+struct Run<'a> {
+    table: &'a Table,
+    /// The next hits, last first.
+    buffer: Vec<u32>,
+    /// Where the rest are in the temporary file.
+    spilled: Range<u64>,
+}
+
+pub(super) struct SortedHits<'a> {
+    keys: Keys,
+    runs: Vec<Run<'a>>,
+    in_memory: usize,
+    spill: Option<File>,
+}
+
+impl<'a> SortedHits<'a> {
+    pub fn new(keys: Keys) -> Self {
+        Self { keys, runs: Vec::new(), in_memory: 0, spill: None }
+    }
+
+    pub fn add(&mut self, table: &'a Table, positions: impl Iterator<Item = u32>) -> Result<()> {
+        let mut positions = positions.peekable();
+        while positions.peek().is_some() {
+            let mut buffer: Vec<u32> = positions.by_ref().take(RUN).collect();
+            // In the order of the stream, keys are quick to make, and mostly sorted already.
+            buffer.sort_unstable();
+            let keys = self.keys;
+            if buffer.len() > 1 << 12 {
+                buffer.par_sort_by_cached_key(|&position| keys.of(table, position));
+            } else {
+                buffer.sort_by_cached_key(|&position| keys.of(table, position));
+            }
+            self.in_memory += buffer.len();
+            let spilled = if self.in_memory > RUN {
+                self.spill(&std::mem::take(&mut buffer)).at(std::env::temp_dir())?
+            } else {
+                0..0
+            };
+            buffer.reverse();
+            self.runs.push(Run { table, buffer, spilled });
+        }
+        Ok(())
+    }
+
+    fn spill(&mut self, positions: &[u32]) -> io::Result<Range<u64>> {
+        let file = match &mut self.spill {
+            Some(file) => file,
+            empty => empty.insert(tempfile::tempfile()?),
+        };
+        let start = file.stream_position()?;
+        file.write_all(bytemuck::cast_slice(positions))?;
+        Ok(start..file.stream_position()?)
+    }
+
+    /// Calls `visit` with every hit, in order.
+    pub fn for_each(mut self, mut visit: impl FnMut(&'a Table, u32) -> Result<()>) -> Result<()> {
+        let mut heads = BinaryHeap::new();
+        for run in 0..self.runs.len() {
+            heads.extend(self.next_of(run)?);
+        }
+        while let Some(Reverse((_, run, position))) = heads.pop() {
+            visit(self.runs[run].table, position)?;
+            heads.extend(self.next_of(run)?);
+        }
+        Ok(())
+    }
+
+    fn next_of(&mut self, number: usize) -> Result<Option<Reverse<(Key<'a>, usize, u32)>>> {
+        let run = &mut self.runs[number];
+        if let Some(file) = self.spill.as_mut().filter(|_| run.buffer.is_empty() && !run.spilled.is_empty()) {
+            run.buffer.resize(BUFFER.min((run.spilled.end - run.spilled.start) as usize / 4), 0);
+            file.seek(SeekFrom::Start(run.spilled.start))
+                .and_then(|_| file.read_exact(bytemuck::cast_slice_mut(&mut run.buffer)))
+                .at(std::env::temp_dir())?;
+            run.spilled.start += run.buffer.len() as u64 * 4;
+            run.buffer.reverse();
+        }
+        Ok(run.buffer.pop().map(|position| Reverse((self.keys.of(run.table, position), number, position))))
+    }
+}

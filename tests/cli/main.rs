@@ -1,0 +1,4 @@
+//! Runs the `suchas` binary as its users do.
+
+mod count;
+mod support;
