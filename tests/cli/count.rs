@@ -6,8 +6,14 @@ use crate::support::{Ran, Sandbox};
 
 fn small() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write_pages("a.jsonl", &[("https://www.one.example/1", "Ha ha ha. We like cities, such as St. Louis.\nUS and us")]);
-    sandbox.write_pages("b.jsonl", &[("https://two.example/2", "Cities such as Zürich don't use .NET or a net")]);
+    sandbox.write_pages(
+        "a.jsonl",
+        &[("https://www.one.example/1", "Ha ha ha. We like cities, such as St. Louis.\nUS and us")],
+    );
+    sandbox.write_pages(
+        "b.jsonl",
+        &[("https://two.example/2", "Cities such as Zürich don't use .NET or a net")],
+    );
     sandbox.ok(&["index", "a.jsonl", "b.jsonl"]);
     sandbox
 }
@@ -15,14 +21,23 @@ fn small() -> Sandbox {
 #[test]
 fn counts_come_in_input_order_as_typed() {
     let printed = small().ok(&["count", "ha ha", "CITIES SUCH AS", "ha we", "=us"]);
-    assert_eq!(printed, "phrase\tdocuments\toccurrences\nha ha\t1\t2\nCITIES SUCH AS\t2\t2\nha we\t0\t0\n'=us\t1\t2\n");
+    assert_eq!(
+        printed,
+        "phrase\tdocuments\toccurrences\nha ha\t1\t2\nCITIES SUCH AS\t2\t2\nha we\t0\t0\n'=us\t1\t2\n"
+    );
 }
 
 #[test]
 fn a_file_as_people_save_it_gives_the_clean_result() {
     let sandbox = small();
     sandbox.write("phrases.txt", "\u{feff} Zu\u{308}rich don’t \r\n\r\n...\r\n");
-    let ran = Ran::from(sandbox.command(&["count", "--phrases", "-"]).stdin(File::open(sandbox.path("phrases.txt")).unwrap()).output().unwrap());
+    let ran = Ran::from(
+        sandbox
+            .command(&["count", "--phrases", "-"])
+            .stdin(File::open(sandbox.path("phrases.txt")).unwrap())
+            .output()
+            .unwrap(),
+    );
     assert_eq!(ran.stdout, "phrase\tdocuments\toccurrences\nZu\u{308}rich don’t\t1\t1\n...\t0\t0\n");
     assert!(ran.status == 0 && ran.stderr.contains("has no words"), "{ran:?}");
 }
@@ -73,13 +88,21 @@ fn locate_gives_the_record_and_marks_a_sample() {
         sandbox.ok(&["locate", "such as", "--context", "1", "--source", "b.jsonl"]),
         "phrase\turl\tsource\trecord\tleft\tmatch\tright\nsuch as\thttps://two.example/2\tb.jsonl\t1\tCities \tsuch as\t Zürich\n"
     );
-    assert_eq!(sandbox.says(&["locate", "ha", "--limit", "2"], 0, "random sample of 2 from 3").stdout.lines().count(), 3);
+    assert_eq!(
+        sandbox
+            .says(&["locate", "ha", "--limit", "2"], 0, "random sample of 2 from 3")
+            .stdout
+            .lines()
+            .count(),
+        3
+    );
     sandbox.says(&["locate", "ha", "--source", "c.jsonl"], 2, "no document in the index came from");
 }
 
 #[test]
 fn output_is_the_same_for_any_threads_and_shards() {
-    let (one, seven) = (Sandbox::with_sample(&["--threads", "1"]), Sandbox::with_sample(&["--shard-words", "2600"]));
+    let (one, seven) =
+        (Sandbox::with_sample(&["--threads", "1"]), Sandbox::with_sample(&["--shard-words", "2600"]));
     assert!(seven.ok(&["info"]).contains("shards\t7\n"));
     for sandbox in [&one, &seven] {
         sandbox.write("patterns.txt", "in <X>\n<X> and other\nof <X> is\n");

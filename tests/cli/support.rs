@@ -47,7 +47,10 @@ impl Sandbox {
     /// Writes JSON Lines with a page for each (URL, text).
     pub fn write_pages(&self, name: &str, pages: &[(impl AsRef<str>, impl AsRef<str>)]) {
         let page = |url: &str, text: &str| format!("{}\n", serde_json::json!({"url": url, "text": text}));
-        self.write(name, pages.iter().map(|(url, text)| page(url.as_ref(), text.as_ref())).collect::<String>());
+        self.write(
+            name,
+            pages.iter().map(|(url, text)| page(url.as_ref(), text.as_ref())).collect::<String>(),
+        );
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
@@ -80,6 +83,10 @@ impl Sandbox {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
