@@ -1,5 +1,6 @@
 //! Arguments, progress bars and exit status.
 
+mod bench;
 mod count;
 mod index;
 mod look;
@@ -43,6 +44,7 @@ enum Command {
     Fill(look::FillArguments),
     Locate(look::LocateArguments),
     Search(look::SearchArguments),
+    Bench(bench::BenchArguments),
     Info(index::InfoArguments),
     Verify(index::VerifyArguments),
     /// Print a script that completes suchas's commands in a shell
@@ -63,6 +65,7 @@ impl Command {
             Self::Fill(arguments) => arguments.run(session),
             Self::Locate(arguments) => arguments.run(session),
             Self::Search(arguments) => arguments.run(session),
+            Self::Bench(arguments) => arguments.run(session),
             Self::Info(arguments) => arguments.run(session),
             Self::Verify(arguments) => arguments.run(session),
             Self::Completions { shell } => {

@@ -1,16 +1,20 @@
 //! Whole jobs and experiments, as the command line and Python both call them.
 
+mod bench;
 mod count;
 mod index;
 mod info;
 mod look;
 mod phrases;
+mod workload;
 
+pub use bench::bench;
 pub use count::{CountOptions, count, grid};
 pub use index::{index, index_with};
 pub use info::{Info, SourceInfo, warn_if_incomplete};
 pub use look::{fill, locate, search};
 pub use phrases::{PhraseFile, Phrases, read_patterns};
+pub use workload::Workload;
 
 use crate::query::Handler;
 

@@ -4,6 +4,7 @@ mod fill;
 mod runs;
 
 pub use fill::{FillOptions, Filler, fill};
+pub(crate) use runs::Runs;
 
 use crate::query::Handler;
 

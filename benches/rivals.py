@@ -1,0 +1,224 @@
+#!/usr/bin/env python3
+"""Time suchas beside tokengrams, infini-gram, tantivy and a plain suffix array, on the same words and phrases.
+
+    benches/rivals.py INDEX [--work DIR] [--build-from WET_FOLDER]
+
+INDEX must have one shard. The rivals are installed from PyPI into a virtual environment under the work folder,
+where their indexes are kept too (about 22 bytes a word). Times are printed only if all counts agree.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from array import array
+from collections.abc import Callable, Sequence
+from itertools import accumulate, islice, pairwise
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGES = ["tokengrams==0.3.3", "infini-gram==2.6.0", "numpy", "warcio"]
+# The slower engines get the start of each list, which is in random order.
+TOKENGRAMS_PHRASES = 300_000
+INFINI_GRAM_PHRASES = 20_000
+INFINI_GRAM_BUILD_BYTES = 65_000_000
+LISTS = ["present", "discriminators", "cells"]
+
+Counter = Callable[[list[int]], int]
+
+
+def run(*command: object) -> str:
+    return subprocess.run([str(part) for part in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds(*command: object, repeats: int = 5) -> float:
+    """The median time of a whole process."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run([str(part) for part in command], check=True, stdout=subprocess.DEVNULL)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def rows(json_lines: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in json_lines.split("\n") if line]
+
+
+def lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").split("\n")[:-1]
+
+
+def numbers(path: Path) -> Sequence[int]:
+    return memoryview(path.read_bytes()).cast("I")
+
+
+def enter_environment(work: Path) -> None:
+    """Start this script again with the rivals installed, unless they are."""
+    folder = work / "venv"
+    if Path(sys.prefix) != folder:
+        if not (folder / "installed").exists():
+            venv.create(folder, with_pip=True)
+            run(folder / "bin/pip", "install", "--quiet", *PACKAGES)
+            (folder / "installed").touch()
+        os.execv(folder / "bin/python", [str(folder / "bin/python"), *sys.argv])
+
+
+def open_rivals(folder: Path) -> dict[str, tuple[Counter, int]]:
+    """Each rival's counter over the exported words, and how many phrases it is given."""
+    import numpy
+    from infini_gram.engine import InfiniGramEngine
+    from tokengrams import MemmapIndex
+
+    words = numpy.fromfile(folder / "words.u32", "<u4")
+    vocabulary = int(words.max()) + 2
+    paths = (str(folder / "words.u32"), str(folder / "tokengrams.index"))
+    if not (folder / "offset.0").exists():
+        MemmapIndex.build(*paths, vocab=vocabulary)
+        # infini-gram's indexer needs too much memory for 32-bit ids, so its files are written directly. It
+        # compares bytes, which for big-endian ids is the order of the plain suffix array.
+        words.astype(">u4").tofile(folder / "tokenized.0")
+        width = ((words.nbytes - 1).bit_length() + 7) // 8
+        offsets = numpy.fromfile(folder / "suffixes.u32", "<u4").astype("<u8") * 4
+        offsets.view("u1").reshape(-1, 8)[:, :width].copy().tofile(folder / "table.0")
+        numpy.zeros(1, "<u8").tofile(folder / "offset.0")
+    for name in ["tokengrams.index", "tokenized.0", "table.0"]:
+        # Reading a file leaves it in the page cache, as suchas's index is.
+        (folder / name).read_bytes()
+    infini_gram = InfiniGramEngine(str(folder), eos_token_id=0, vocab_size=vocabulary, token_dtype="u32")
+
+    return {
+        "tokengrams": (MemmapIndex(*paths, vocab=vocabulary).count, TOKENGRAMS_PHRASES),
+        "infini-gram": (lambda ids: infini_gram.count(ids)["count"], INFINI_GRAM_PHRASES),
+    }
+
+
+def time_rival(name: str, count: Counter, most: int, phrases: Path, expected: list[int]) -> float:
+    """Nanoseconds a phrase, on ready ids. A first pass maps the rival's pages in, and checks its counts."""
+    ids, lengths = array("I", numbers(phrases.with_suffix(".ids"))), numbers(phrases.with_suffix(".lengths"))
+    if name == "infini-gram":
+        # It takes ids as they lie in its file.
+        ids.byteswap()
+    queries = [list(ids[start:end]) for start, end in islice(pairwise(accumulate(lengths, initial=0)), most)]
+    agree(name, phrases, list(map(count, queries)), expected)
+    start = time.perf_counter()
+    list(map(count, queries))
+    return (time.perf_counter() - start) * 1e9 / len(queries)
+
+
+def agree(engine: str, phrases: Path, theirs: Sequence[int], ours: Sequence[int]) -> None:
+    for number, (their, our) in enumerate(zip(theirs, ours[: len(theirs)], strict=True)):
+        if their != our:
+            sys.exit(f"{engine} counts {their} and suchas {our} for {lines(phrases)[number]!r}")
+
+
+def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists: Path) -> None:
+    common = ("--index", index, "--threads", 1, "--quiet")
+
+    def bench(*options: object) -> dict[str, float]:
+        measured = rows(run(suchas, "bench", "--index", index, "--format", "json", *options))
+        return {row["work"]: row["ns_a_count"] for row in measured}
+
+    def counts(*options: object) -> list[dict[str, Any]]:
+        return rows(run(suchas, "count", *common, "--format", "json", *options))
+
+    bench("--save", lists, "--seconds", 0)
+    files = {name: lists / f"{name}.txt" for name in [*LISTS, "patterns", "instances", "few"]}
+    patterns, instances = lines(files["patterns"]), lines(files["instances"])
+    grid = ("--patterns", files["patterns"], "--instances", files["instances"])
+    filled = {(row["pattern"], row["instance"]): row["occurrences"] for row in counts(*grid)}
+    chooser = random.Random(0)
+    cells = [(chooser.choice(patterns), chooser.choice(instances)) for _ in range(1_000_000)]
+    files["cells"].write_text("".join(p.replace("<X>", i) + "\n" for p, i in cells), encoding="utf-8")
+    files["few"].write_text("\n".join(lines(files["present"])[:2000]) + "\n", encoding="utf-8")
+
+    ours = {name: [row["occurrences"] for row in counts("--phrases", files[name])] for name in LISTS[:2]}
+    ours["cells"] = [filled.get(cell, 0) for cell in cells]
+    by_engine = [counts("--phrases", files["few"], "--engine", engine) for engine in ["tantivy", "table"]]
+    agree("tantivy", files["few"], *([row["documents"] for row in found] for found in by_engine))
+    plain_times = run(plain, index, words, *(files[name] for name in LISTS)).split()
+    times = {"plain suffix array": dict(zip(LISTS, map(float, plain_times), strict=True))}
+    for name in LISTS:
+        agree("the plain suffix array", files[name], numbers(files[name].with_suffix(".counts")), ours[name])
+    for rival, (count, most) in open_rivals(words).items():
+        times[rival] = {name: time_rival(rival, count, most, files[name], ours[name]) for name in LISTS}
+
+    library, both = bench("--threads", 1), bench("--threads", 2)
+    tantivy = bench("--threads", 1, "--engine", "tantivy", "--phrases", 20_000)
+    process = {
+        "present phrases": seconds(suchas, "count", *common, "--phrases", files["present"]) / len(ours["present"]),
+        "discriminator phrases": seconds(suchas, "count", *common, "--phrases", files["discriminators"])
+        / len(ours["discriminators"]),
+        "grid cells": seconds(suchas, "count", *common, *grid) / (len(patterns) * len(instances)),
+    }
+    print("All counts agree. Nanoseconds a count on one thread, and in brackets the speed against tokengrams:\n")
+    print(f"| Work | Library | Whole process | {' | '.join(times)} | tantivy | Two threads against one |")
+    print("|---" * (len(times) + 5) + "|")
+    for work, name in zip(library, [*LISTS, "present"], strict=True):
+        base = times["tokengrams"][name]
+        own = [library[work], process.get(work, 0) * 1e9]
+        shown = [f"{ns:,.1f} ({base / ns:.0f}×)" if ns else "" for ns in own]
+        shown += [f"{ns:,.0f}" for ns in [*(engine[name] for engine in times.values()), tantivy[work]]]
+        print(f"| {work} | {' | '.join(shown)} | {library[work] / both[work]:.2f}× |")
+    one = seconds(suchas, "count", "--index", index, "--quiet", lines(files["few"])[0], repeats=300)
+    version = seconds(suchas, "--version", repeats=300)
+    print(f"\n`suchas count PHRASE` takes {one * 1e3:.2f} ms, {one / version:.2f} times `suchas --version`.")
+
+
+def compare_building(suchas: Path, wet: Path, scratch: Path) -> None:
+    """suchas indexes all of the folder. infini-gram gets the start of it, as the JSON Lines that it reads."""
+    from warcio.archiveiterator import ArchiveIterator
+
+    records = (record for path in sorted(wet.glob("*.gz")) for record in ArchiveIterator(path.open("rb")))
+    (scratch / "data").mkdir()
+    taken = 0
+    with gzip.open(scratch / "data/pages.jsonl.gz", "wt", compresslevel=1, encoding="utf-8") as pages:
+        for text in (record.content_stream().read() for record in records if record.rec_type == "conversion"):
+            print(json.dumps({"text": text.decode(errors="replace")}), file=pages)
+            taken += len(text)
+            if taken >= INFINI_GRAM_BUILD_BYTES:
+                break
+    indexer = (sys.executable, "-m", "infini_gram.indexing", "--token_dtype", "u8", "--cpus", 2, "--mem", 8)
+    places = ("--data_dir", scratch / "data", "--save_dir", scratch / "theirs", "--ulimit", 1024)
+    theirs = taken / seconds(*indexer, *places, repeats=1) / 1e6
+    elapsed = seconds(suchas, "index", wet, "--index", scratch / "ours", "--threads", 2, "--quiet", repeats=1)
+    info = json.loads(run(suchas, "info", "--index", scratch / "ours", "--format", "json"))
+    ours, size = info["text_bytes"] / elapsed / 1e6, info["index_bytes"] / info["text_bytes"]
+    print(f"\nOn two cores suchas indexes {ours:.1f} MB of text a second ({elapsed:.1f} s in all),", end=" ")
+    print(f"and infini-gram {theirs:.1f}: {ours / theirs:.1f}×. The index is {size:.2f} times the text.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("index", type=Path)
+    parser.add_argument("--work", type=Path, default=ROOT / "target/rivals")
+    parser.add_argument("--build-from", type=Path, help="also time building, from this folder of gzipped WET files")
+    arguments = parser.parse_args()
+    work = arguments.work.resolve()
+    enter_environment(work)
+
+    run("cargo", "build", "--manifest-path", ROOT / "Cargo.toml", "--release", "--bins", "--example", "plain")
+    suchas, plain = ROOT / "target/release/suchas", ROOT / "target/release/examples/plain"
+    info = json.loads(run(suchas, "info", "--index", arguments.index, "--format", "json"))
+    # Word ids belong to one build of an index.
+    words = work / f"words-{info['fingerprint']}-{info['index_bytes']}"
+    for stale in set(work.glob("words-*")) - {words}:
+        shutil.rmtree(stale)
+    words.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=work) as scratch:
+        compare_counting(suchas, plain, arguments.index, words, Path(scratch))
+        if arguments.build_from:
+            compare_building(suchas, arguments.build_from, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
