@@ -15,6 +15,8 @@ pub mod names;
 
 pub mod model;
 
+pub mod classes;
+
 pub mod report;
 
 pub mod jobs;

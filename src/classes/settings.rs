@@ -1,0 +1,80 @@
+//! Every choice that bears on a result. The names of the fields are the keys of an experiment file.
+
+use serde::{Deserialize, Serialize};
+
+/// A preset of [`Extractors`] and [`Assessment`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// KnowItAll: generic patterns find names, and five of them assess each
+    Baseline,
+    /// Downey et al. 2004: learned patterns find and assess names too
+    #[default]
+    Paper,
+}
+
+/// Which patterns find names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Extractors {
+    /// Those made from the labels.
+    Generic,
+    /// Those, and the ones learned from seeds.
+    Learned,
+}
+
+/// What gives a name its probability.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Assessment {
+    /// PMI and Naive Bayes over the best generic discriminators.
+    Generic,
+    /// The same over generic and learned discriminators.
+    Learned,
+}
+
+/// How classes are extracted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The preset.
+    pub method: Method,
+    /// In place of the method's own.
+    pub extractors: Option<Extractors>,
+    /// In place of the method's own.
+    pub assessment: Option<Assessment>,
+    /// Lists are cut below this.
+    pub min_probability: f64,
+    /// Settles every sample and every tie.
+    pub random_seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            extractors: None,
+            assessment: None,
+            min_probability: 0.5,
+            random_seed: 0,
+        }
+    }
+}
+
+impl Settings {
+    /// The extractors in force.
+    pub fn extractors(&self) -> Extractors {
+        self.extractors.unwrap_or(match self.method {
+            Method::Baseline => Extractors::Generic,
+            Method::Paper => Extractors::Learned,
+        })
+    }
+
+    /// The assessment in force.
+    pub fn assessment(&self) -> Assessment {
+        self.assessment.unwrap_or(match self.method {
+            Method::Baseline => Assessment::Generic,
+            Method::Paper => Assessment::Learned,
+        })
+    }
+}
