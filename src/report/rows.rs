@@ -50,6 +50,21 @@ pub trait RowSink {
     }
 }
 
+/// Gives one table to two sinks, such as a TSV file and a table of a report.
+pub struct Both<'a>(pub &'a mut dyn RowSink, pub &'a mut dyn RowSink);
+
+impl RowSink for Both<'_> {
+    fn columns(&mut self, names: &[&str]) -> Result<()> {
+        self.0.columns(names)?;
+        self.1.columns(names)
+    }
+
+    fn row(&mut self, cells: &[Cell]) -> Result<()> {
+        self.0.row(cells)?;
+        self.1.row(cells)
+    }
+}
+
 pub(super) fn one_by_one(sink: &mut (impl RowSink + ?Sized), count: usize, source: RowSource) -> Result<()> {
     (0..count).try_for_each(|row| {
         let mut added = Ok(());
