@@ -2,6 +2,7 @@
 
 mod bench;
 mod count;
+pub mod experiment;
 mod index;
 mod info;
 mod look;

@@ -1,0 +1,8 @@
+//! What every kind of experiment needs: its file, its output folder, cached stages and a record of the run.
+
+mod file;
+mod output;
+mod run;
+
+pub use file::{DataPath, ExperimentFile, Keys};
+pub use run::Run;
