@@ -9,6 +9,9 @@ use super::{Document, Entry, Loss, MAX_TEXT_BYTES};
 /// The remark on a record whose text was not all UTF-8.
 pub(super) const INVALID_UTF8: &str = "had invalid UTF-8 replaced";
 
+/// The remark on a record that is left out because its text is missing.
+pub(super) const NO_TEXT: &str = "with no text";
+
 /// The cause of losing a `part`, such as "the record", that is over the limit.
 pub(super) fn too_large(part: &str) -> String {
     format!("{part} is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20)
@@ -32,15 +35,25 @@ pub(super) struct Entries {
     queue: VecDeque<Entry>,
     languages: LanguageFilter,
     bad_run: Option<BadRun>,
+    /// What the start of the file shows to be wrong with it. It says more than what a reader trips over there.
+    pub diagnosis: Option<String>,
 }
 
 impl Entries {
     pub fn new(languages: LanguageFilter) -> Self {
-        Self { queue: VecDeque::new(), languages, bad_run: None }
+        Self { queue: VecDeque::new(), languages, bad_run: None, diagnosis: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
     }
 
     pub fn pop(&mut self) -> Option<Entry> {
-        self.queue.pop_front()
+        let mut entry = self.queue.pop_front()?;
+        if let (Entry::Loss(loss), Some(diagnosis)) = (&mut entry, self.diagnosis.take()) {
+            loss.cause = diagnosis;
+        }
+        Some(entry)
     }
 
     /// Adds a document whose language its file does not state, with a remark if it was `mended`.

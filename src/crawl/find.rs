@@ -93,6 +93,6 @@ fn is_companion(stem: &str) -> bool {
 }
 
 fn format_of_content(path: &Path) -> Option<Format> {
-    let unpacker = Unpacker::new(Box::new(File::open(path).ok()?)).ok()?;
+    let unpacker = Unpacker::new(Box::new(File::open(path).ok()?), path).ok()?;
     Format::of_content(Input::new(unpacker).peek(PROBE_BYTES))
 }

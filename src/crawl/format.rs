@@ -68,26 +68,37 @@ impl Format {
         }
     }
 
-    /// How to read a file, or why it cannot be read. Content counts for more than the name, but for `.txt`.
-    pub fn choose(name: &Name, start: &[u8]) -> Result<Self, String> {
-        if let Some((_, packing)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {
-            return Err(format!("the file is packed with {packing}; unpack it first"));
+    /// How to read a file. Content counts for more than the name, but a text may start with anything.
+    pub fn choose(named: Option<Self>, start: &[u8]) -> Option<Self> {
+        match named {
+            Some(Self::Text) if !start.starts_with(b"WARC/1.") => named,
+            _ => Self::of_content(start).or(named),
         }
-        let named = name.format();
-        if named == Some(Self::Text) {
-            return Ok(Self::Text);
-        }
-        if let Some(format) = Self::of_content(start) {
-            return Ok(format);
-        }
-        Err(match (after_blanks(start), named) {
-            _ if start.is_empty() => "the file is empty",
-            ([b'<', ..], _) => "the file holds HTML or XML, perhaps a server's error page; download it again",
-            ([b'[', ..], _) => "the file holds a JSON array; make JSON Lines of it with jq -c '.[]'",
-            ([0xff, 0xfe, ..] | [0xfe, 0xff, ..], _) => "the file is in UTF-16; save it as UTF-8",
-            (_, Some(format)) => return Ok(format),
-            (_, None) => "the file is not WET, WARC, JSON Lines or Parquet; if it is text, name it .txt",
-        }
-        .to_owned())
     }
+}
+
+/// Whether `start` is neither text nor anything else that this module knows.
+pub(super) fn is_unknown_binary(start: &[u8]) -> bool {
+    let binary = start.iter().take(64).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    binary && Format::of_content(start).is_none() && diagnose(start).is_none()
+}
+
+/// What is wrong with a file whose content has this `start`, if it is a familiar mistake.
+pub(super) fn diagnose(start: &[u8]) -> Option<String> {
+    if let Some((_, packing)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {
+        return Some(format!("the file is packed with {packing}; unpack it first"));
+    }
+    let cause = match after_blanks(start) {
+        [b'<', ..] => "the file holds HTML or XML, perhaps a server's error page; download it again",
+        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
+            "the file holds a JSON array; make JSON Lines of it with jq -c '.[]'"
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file is in UTF-16; save it as UTF-8",
+        text if text.starts_with(b"version https://git-lfs") => {
+            "the file is a Git LFS pointer; run git lfs pull"
+        }
+        _ if start.get(257..262) == Some(b"ustar") => "the file is packed with tar; unpack it first",
+        _ => return None,
+    };
+    Some(cause.to_owned())
 }

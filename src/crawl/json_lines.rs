@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::entries::{Entries, INVALID_UTF8, too_large, utf8};
+use super::entries::{Entries, INVALID_UTF8, NO_TEXT, too_large, utf8};
 use super::fields::{Fields, Role};
 use super::input::{Input, Stop};
 
@@ -72,7 +72,7 @@ impl JsonLines {
             Some(document) => {
                 entries.document(document, (invalid || self.found.mended).then_some(INVALID_UTF8))
             }
-            None if self.found.null_text => entries.remark("with no text"),
+            None if self.found.null_text => entries.remark(NO_TEXT),
             None => {
                 let object: BTreeMap<String, IgnoredAny> =
                     serde_json::from_str(line).map_err(|_| "is not a JSON object".to_owned())?;

@@ -8,11 +8,18 @@ mod entries;
 mod fields;
 mod find;
 mod format;
+mod header;
+mod html;
+mod http;
 mod input;
 mod json_lines;
 mod language;
 mod page;
+mod parquet_rows;
+mod plain_text;
 mod reader;
+#[cfg(test)]
+mod tests;
 pub mod typed;
 mod unpack;
 mod warc;

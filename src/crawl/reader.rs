@@ -6,19 +6,22 @@ use std::path::Path;
 
 use super::entries::Entries;
 use super::fields::Fields;
-use super::format::{Format, Name, PROBE_BYTES};
+use super::format::{self, Format, Name, PROBE_BYTES};
 use super::input::{Input, Stop};
 use super::json_lines::JsonLines;
 use super::language::LanguageFilter;
+use super::parquet_rows::ParquetRows;
 use super::unpack::Unpacker;
 use super::warc::Warc;
-use super::{Entry, ReadOptions};
+use super::{Entry, ReadOptions, plain_text};
 use crate::Result;
 use crate::error::At;
 
 enum State {
     Warc(Warc),
     JsonLines(JsonLines),
+    Parquet(Box<ParquetRows>),
+    Text,
     Finished,
 }
 
@@ -28,55 +31,86 @@ pub struct Reader {
     input: Input,
     state: State,
     entries: Entries,
+    bytes_read: u64,
 }
 
 impl Reader {
     /// Opens a file. It is an error only if the system refuses that.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let unpacker = Unpacker::new(Box::new(File::open(path).at(path)?)).at(path)?;
-        Ok(Self::new(path, unpacker, options))
+        let file = File::open(path).at(path)?;
+        let unpacker = file.try_clone().and_then(|file| Unpacker::new(Box::new(file), path)).at(path)?;
+        Ok(Self::new(path, unpacker, Some(file), options))
     }
 
-    /// Reads `bytes` as the content of a file called `name`.
+    /// Reads `bytes` as the content of a file called `name`, in any format but Parquet.
     pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + 'static, options: &ReadOptions) -> Self {
-        let unpacker = Unpacker::new(Box::new(Cursor::new(bytes))).expect("reading memory cannot fail");
-        Self::new(Path::new(name), unpacker, options)
+        let unpacker =
+            Unpacker::new(Box::new(Cursor::new(bytes)), Path::new(name)).expect("reading memory cannot fail");
+        Self::new(Path::new(name), unpacker, None, options)
     }
 
     /// How much of the file, as it lies on disk, has been read.
     pub fn bytes_read(&self) -> u64 {
-        self.input.bytes_read()
+        self.bytes_read
     }
 
-    fn new(path: &Path, unpacker: Unpacker, options: &ReadOptions) -> Self {
-        let mut input = Input::new(unpacker);
-        let mut entries = Entries::new(LanguageFilter::new(&options.languages));
+    fn new(path: &Path, unpacker: Unpacker, file: Option<File>, options: &ReadOptions) -> Self {
+        let compressed = unpacker.is_compressed();
+        let entries = Entries::new(LanguageFilter::new(&options.languages));
+        let mut reader = Self { input: Input::new(unpacker), state: State::Finished, entries, bytes_read: 0 };
+        match reader.start(&Name::of(path), compressed, file, Fields::new(options)) {
+            Ok(state) => reader.state = state,
+            Err(cause) => reader.entries.loss(reader.input.offset(), cause),
+        }
+        reader
+    }
+
+    /// The state to start in, or why the file cannot be read.
+    fn start(
+        &mut self,
+        name: &Name,
+        compressed: bool,
+        file: Option<File>,
+        fields: Fields,
+    ) -> Result<State, String> {
+        let Self { input, entries, .. } = self;
+        let named = name.format();
         // Damage at the very start must not hide the format of what follows it.
-        while Format::of_content(input.peek(PROBE_BYTES)).is_none()
-            && input.gap().is_some()
-            && Name::of(path).format().is_none()
-        {
+        while Format::choose(named, input.peek(PROBE_BYTES)).is_none() && input.gap().is_some() {
             let piece = input.take_until(|_| None);
             if let Stop::Gap(gap) = piece.stop {
                 entries.loss(piece.offset, gap.describe(piece.offset));
             }
         }
-        let name = Name::of(path);
         let damaged = input.gap().is_some();
-        let format = Format::choose(&name, input.peek(PROBE_BYTES));
-        let state = match format.or_else(|cause| name.format().filter(|_| damaged).ok_or(cause)) {
-            Ok(Format::Warc) => State::Warc(Warc::default()),
-            Ok(Format::JsonLines) => State::JsonLines(JsonLines::new(Fields::new(options))),
-            Ok(format) => {
-                entries.loss(0, format!("{format:?} files cannot be read yet"));
-                State::Finished
+        let start = input.peek(PROBE_BYTES);
+        let format = Format::choose(named, start);
+        // Any content is a text, unless the name promises a compression that is not there.
+        if format == Some(Format::Text) && (compressed || !name.compressed) {
+            return Ok(State::Text);
+        }
+        if start.is_empty() && !damaged {
+            return if entries.is_empty() {
+                Err("the file is empty".to_owned())
+            } else {
+                Ok(State::Finished)
+            };
+        }
+        entries.diagnosis = format::diagnose(start).filter(|_| !damaged);
+        match format {
+            Some(Format::Warc) => Ok(State::Warc(Warc::default())),
+            Some(Format::JsonLines) => Ok(State::JsonLines(JsonLines::new(fields))),
+            Some(Format::Parquet) => {
+                let file =
+                    file.filter(|_| !compressed).ok_or("the Parquet file is packed; unpack it first")?;
+                Ok(State::Parquet(Box::new(ParquetRows::open(file, fields)?)))
             }
-            Err(cause) => {
-                entries.loss(input.offset(), cause);
-                State::Finished
+            Some(Format::Text) if entries.diagnosis.is_none() => Ok(State::Text),
+            _ => {
+                Err("the file is not WET, WARC, JSON Lines or Parquet; if it is text, name it .txt"
+                    .to_owned())
             }
-        };
-        Self { input, state, entries }
+        }
     }
 }
 
@@ -91,7 +125,16 @@ impl Iterator for Reader {
             let more = match &mut self.state {
                 State::Warc(warc) => warc.read(&mut self.input, &mut self.entries),
                 State::JsonLines(lines) => lines.read(&mut self.input, &mut self.entries),
+                State::Parquet(rows) => rows.read(&mut self.entries),
+                State::Text => {
+                    plain_text::read(&mut self.input, &mut self.entries);
+                    false
+                }
                 State::Finished => return None,
+            };
+            self.bytes_read = match &self.state {
+                State::Parquet(rows) => rows.bytes_read(),
+                _ => self.input.bytes_read(),
             };
             if !more {
                 self.entries.flush();

@@ -1,12 +1,15 @@
 //! Turns a file's bytes into its content: plain, gzip or zstd, going on after a damaged member.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use flate2::{Decompress, Status};
 use zstd::stream::raw::Operation;
 
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
-const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+use super::format;
+
+pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
+pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
 /// How many times over a file may be read in search of members that a damaged one ran into.
 const REREADS: u64 = 4;
@@ -52,12 +55,20 @@ impl Codec {
         Self::Gzip(Decompress::new_gzip(15))
     }
 
-    fn detect(start: &[u8]) -> io::Result<Option<Self>> {
+    /// The first bytes decide. The name does only where they are damaged past recognition.
+    fn detect(start: &[u8], path: &Path) -> io::Result<Option<Self>> {
         let skippable_frame = matches!(start, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
-        if skippable_frame || start.starts_with(ZSTD_MAGIC) {
-            return Ok(Some(Self::Zstd(zstd::stream::raw::Decoder::new()?)));
-        }
-        Ok(start.starts_with(GZIP_MAGIC).then(Self::gzip))
+        let extension = match path.extension().and_then(|extension| extension.to_str()) {
+            _ if start.starts_with(GZIP_MAGIC) => "gz",
+            _ if start.starts_with(ZSTD_MAGIC) || skippable_frame => "zst",
+            Some(extension) if format::is_unknown_binary(start) => extension,
+            _ => "",
+        };
+        Ok(match extension {
+            "gz" => Some(Self::gzip()),
+            "zst" => Some(Self::Zstd(zstd::stream::raw::Decoder::new()?)),
+            _ => None,
+        })
     }
 
     fn name_and_magic(&self) -> (&'static str, &'static [u8]) {
@@ -121,9 +132,9 @@ pub(super) struct Unpacker {
 }
 
 impl Unpacker {
-    pub fn new(source: Box<dyn Source>) -> io::Result<Self> {
+    pub fn new(source: Box<dyn Source>, path: &Path) -> io::Result<Self> {
         let mut file = BufReader::with_capacity(128 << 10, source);
-        let codec = Codec::detect(file.fill_buf()?)?;
+        let codec = Codec::detect(file.fill_buf()?, path)?;
         let start = Place::default();
         Ok(Self {
             file,
@@ -135,6 +146,10 @@ impl Unpacker {
             last_gap: None,
             finished: false,
         })
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.codec.is_some()
     }
 
     /// How much of the file has been read. It never falls.

@@ -6,14 +6,21 @@
 use memchr::memmem;
 
 use super::MAX_TEXT_BYTES;
-use super::entries::{Entries, too_large, utf8};
+use super::entries::{Entries, too_large};
+use super::header::find_blank_line;
 use super::input::{Input, Stop};
-use super::page::{self, Header, Record};
+use super::page::{Header, Record};
 
 pub(super) const MAGIC: &[u8] = b"WARC/";
 
+/// What follows each record.
+const TRAILER: &[u8] = b"\r\n\r\n";
+
 /// How far past a record's end the next one is expected; line ends make up the distance.
 const LOOKAHEAD: usize = 64;
+
+/// Enough of a record to tell a large video, which is no loss, from a large page.
+const HTTP_HEADER_BYTES: usize = 8 << 10;
 
 #[derive(Default)]
 pub(super) struct Warc {
@@ -29,12 +36,8 @@ impl Warc {
         let offset = input.offset();
         if input.peek(MAGIC.len()) != MAGIC {
             let junk = input.take_until(|bytes| self.find_record(bytes));
-            match junk.stop {
-                Stop::Gap(gap) => entries.loss(offset, gap.describe(offset)),
-                _ if junk.length == 0 => return false,
-                _ => entries.loss(offset, format!("{} bytes are not a WARC record", junk.length)),
-            }
-            return true;
+            tell_of_junk(offset, junk.length, &junk.stop, entries);
+            return !matches!(junk.stop, Stop::End);
         }
 
         self.records += 1;
@@ -45,7 +48,7 @@ impl Warc {
             (None, _) => Err(too_large("a record's header")),
             (Some(bytes), _) => {
                 self.bare_line_feeds = !bytes.ends_with(b"\r\n");
-                let (header, whole) = parse_header(&utf8(bytes).0);
+                let (header, whole) = Header::parse(bytes);
                 if !whole {
                     entries.loss(offset, "a record's header is damaged");
                 }
@@ -70,11 +73,23 @@ impl Warc {
             && ends_after(length as usize, input)
         {
             let body = input.take(length as usize);
-            return page::read(Record { header, body, number, offset, whole: true }, entries);
+            return Record { header, body, number, offset, whole: true }.read(entries);
         }
 
+        let objection = header.objection(input.peek(HTTP_HEADER_BYTES));
         let piece = input.take_until(|bytes| self.find_record(bytes));
         let found = piece.length;
+        let kept = found.min(declared.unwrap_or(found));
+        let garbled = matches!(&piece.stop, Stop::Gap(gap) if gap.sound_until < piece.offset + kept);
+        let readable = piece.bytes.filter(|_| !garbled).map(|bytes| bytes.split_at(kept as usize));
+        if let Some((body, after)) = readable
+            && after.starts_with(TRAILER)
+        {
+            // The record is sound, and the damage follows it.
+            Record { header, body, number, offset, whole: true }.read(entries);
+            let junk = (after.len() - TRAILER.len()) as u64;
+            return tell_of_junk(piece.offset + found - junk, junk, &piece.stop, entries);
+        }
         let cause = match (&piece.stop, declared) {
             (Stop::Gap(gap), _) => gap.describe(offset),
             (_, None) => "the record has no valid Content-Length".to_owned(),
@@ -82,15 +97,16 @@ impl Warc {
                 format!("the file is cut short, {found} bytes into a record of {length}")
             }
             (_, Some(length)) if piece.bytes.is_none() && found.abs_diff(length) <= LOOKAHEAD as u64 => {
-                too_large("the record")
+                match objection {
+                    Some(reason) => return entries.remark(reason),
+                    None => too_large("the record"),
+                }
             }
             (_, Some(length)) => format!("the record's Content-Length is {length}, but {found} bytes follow"),
         };
         entries.loss(offset, cause);
-        let garbled = matches!(&piece.stop, Stop::Gap(gap) if gap.sound_until < piece.offset + found);
-        if let Some(bytes) = piece.bytes.filter(|_| !garbled) {
-            let body = &bytes[..found.min(declared.unwrap_or(found)) as usize];
-            page::read(Record { header, body, number, offset, whole: false }, entries);
+        if let Some((body, _)) = readable {
+            Record { header, body, number, offset, whole: false }.read(entries);
         }
     }
 
@@ -106,6 +122,15 @@ impl Warc {
     }
 }
 
+/// Tells of `length` bytes between records, and of the gap that they may end in.
+fn tell_of_junk(offset: u64, length: u64, stop: &Stop, entries: &mut Entries) {
+    match stop {
+        Stop::Gap(gap) => entries.loss(offset, gap.describe(offset)),
+        _ if length > 0 => entries.loss(offset, format!("{length} bytes are not a WARC record")),
+        _ => {}
+    }
+}
+
 /// Whether a record can end after `length` more bytes. Looking past them also checks its gzip member.
 fn ends_after(length: usize, input: &mut Input) -> bool {
     let end = input.offset() + length as u64;
@@ -116,44 +141,4 @@ fn ends_after(length: usize, input: &mut Input) -> bool {
     }
     let stopped = after.len() < LOOKAHEAD;
     MAGIC.starts_with(next) && !(stopped && input.gap().is_some_and(|gap| gap.sound_until < end))
-}
-
-/// Where the first empty line starts.
-pub(super) fn find_blank_line(bytes: &[u8]) -> Option<usize> {
-    let mut line_starts = memchr::memchr_iter(b'\n', bytes).map(|at| at + 1);
-    line_starts.find(|&at| matches!(bytes[at..], [b'\n', ..] | [b'\r', b'\n', ..]))
-}
-
-/// The fields that matter, and whether they are those of one whole header. A header that was cut short runs
-/// into the next one, whose fields then prevail.
-fn parse_header(text: &str) -> (Header, bool) {
-    let mut header = Header::default();
-    let mut length = String::new();
-    let mut whole = true;
-    let fields = [
-        ("WARC-Type", &mut header.kind),
-        ("WARC-Target-URI", &mut header.url),
-        ("WARC-Record-ID", &mut header.id),
-        ("WARC-Identified-Content-Language", &mut header.languages),
-        ("Content-Type", &mut header.content_type),
-        ("Content-Length", &mut length),
-    ];
-    let mut current: Option<usize> = None;
-    for line in text.lines().skip(1) {
-        if line.starts_with([' ', '\t']) {
-            if let Some(field) = current {
-                fields[field].1.push_str(line.trim());
-            }
-        } else if let Some((name, value)) = line.split_once(':') {
-            current = fields.iter().position(|(wanted, _)| wanted.eq_ignore_ascii_case(name.trim_end()));
-            if let Some(field) = current {
-                let earlier = std::mem::replace(fields[field].1, value.trim().to_owned());
-                whole &= earlier.is_empty() || earlier == value.trim();
-            }
-        } else {
-            whole = false;
-        }
-    }
-    header.length = length.parse().ok();
-    (header, whole)
 }

@@ -1,0 +1,42 @@
+//! Header blocks, which WARC and HTTP write alike.
+
+use super::entries::utf8;
+
+/// Where the first empty line starts.
+pub(super) fn find_blank_line(bytes: &[u8]) -> Option<usize> {
+    let mut line_starts = memchr::memchr_iter(b'\n', bytes).map(|at| at + 1);
+    line_starts.find(|&at| matches!(bytes[at..], [b'\n', ..] | [b'\r', b'\n', ..]))
+}
+
+/// The values of the fields with these `names`, in any letter case, after the block's first line; a missing one is
+/// empty. Also whether the block is whole: one that was cut short runs into the next, whose values then prevail.
+pub(super) fn values<const N: usize>(block: &[u8], names: [&str; N]) -> ([String; N], bool) {
+    let mut values = [const { String::new() }; N];
+    let mut whole = true;
+    let mut current: Option<usize> = None;
+    for line in utf8(block).0.lines().skip(1) {
+        if line.starts_with([' ', '\t']) {
+            if let Some(field) = current {
+                values[field].push_str(line.trim());
+            }
+        } else if let Some((name, value)) = line.split_once(':') {
+            current = names.iter().position(|wanted| wanted.eq_ignore_ascii_case(name.trim_end()));
+            if let Some(field) = current {
+                let earlier = std::mem::replace(&mut values[field], value.trim().to_owned());
+                whole &= earlier.is_empty() || earlier == values[field];
+            }
+        } else {
+            whole = false;
+        }
+    }
+    (values, whole)
+}
+
+/// The encoding that a parameter such as `charset="koi8-r"` names in `text`.
+pub(super) fn named_encoding(text: &[u8], parameter: &str) -> Option<&'static encoding_rs::Encoding> {
+    let text = utf8(text).0.to_ascii_lowercase();
+    let value =
+        text.split_once(parameter)?.1.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
+    let label = value.split([' ', '"', '\'', ';', ',']).next()?;
+    encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
+}
