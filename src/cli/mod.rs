@@ -2,6 +2,7 @@
 
 mod bench;
 mod count;
+mod fetch;
 mod index;
 mod look;
 mod session;
@@ -39,6 +40,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Fetch(fetch::FetchArguments),
     Index(index::IndexArguments),
     Count(count::CountArguments),
     Fill(look::FillArguments),
@@ -60,6 +62,7 @@ enum Command {
 impl Command {
     fn run(self, session: &Session) -> Result<Status> {
         match self {
+            Self::Fetch(arguments) => arguments.run(session),
             Self::Index(arguments) => arguments.run(session),
             Self::Count(arguments) => arguments.run(session),
             Self::Fill(arguments) => arguments.run(session),

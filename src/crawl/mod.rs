@@ -1,10 +1,11 @@
 //! How do files and downloads become documents?
 //!
-//! [`find`] picks the data files, and a [`Reader`] turns each into documents and losses. [`typed`] reads the
-//! files that people write themselves.
+//! [`fetch()`] downloads files, [`find()`] picks the data files, and a [`Reader`] turns each into documents and losses.
+//! [`typed`] reads the files that people write themselves.
 
 mod document;
 mod entries;
+mod fetch;
 mod fields;
 mod find;
 mod format;
@@ -25,5 +26,6 @@ mod unpack;
 mod warc;
 
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
+pub use fetch::{FetchOptions, Fetched, FetchedFile, fetch};
 pub use find::{Found, find};
 pub use reader::Reader;

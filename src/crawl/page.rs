@@ -7,7 +7,7 @@ use super::header::{self, named_encoding};
 use super::http::{Payload, Response};
 use super::{Document, html};
 
-const NOT_TEXT: &str = "neither text nor HTML";
+const NOT_TEXT: &str = "with neither text nor HTML";
 
 /// The fields of a record's header that matter; those that it lacks are empty.
 pub(super) struct Header {
@@ -47,7 +47,7 @@ impl Header {
         if let Some(bare) = url.strip_prefix('<').and_then(|url| url.strip_suffix('>')) {
             url = bare.to_owned();
         }
-        let version = block.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let version = block.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
         let whole = whole && !kind.is_empty() && version.len() <= "WARC/0.18".len();
         (Self { kind, url, id, languages, content_type, length: length.parse().ok() }, whole)
     }

@@ -1,4 +1,5 @@
 //! Runs the `suchas` binary as its users do.
 
 mod count;
+mod fetch;
 mod support;

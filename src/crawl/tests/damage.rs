@@ -47,6 +47,11 @@ fn a_flipped_bit_costs_at_most_its_own_member() {
                 let mut members = members.clone();
                 members[damaged][at] ^= 1 << (at % 8);
                 let outcome = read(name, members.concat());
+                // Damage to the last member can look just like a cut, and then what precedes it is kept.
+                if damaged == 2 && outcome.losses.iter().any(|loss| loss.cause.ends_with("is cut short")) {
+                    assert_eq!(outcome.texts()[..2], TEXTS[..2]);
+                    continue;
+                }
                 let mut expected = TEXTS.to_vec();
                 if !outcome.losses.is_empty() {
                     expected.remove(damaged);

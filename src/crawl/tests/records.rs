@@ -121,7 +121,7 @@ fn records_without_a_page_are_counted_by_reason() {
     assert_eq!(outcome.clean_texts(), ["one", "two"]);
     let reasons = [
         "with a request, a revisit or metadata",
-        "neither text nor HTML",
+        "with neither text nor HTML",
         "with a redirect or an error status",
     ];
     assert_eq!(outcome.remarks, reasons);
