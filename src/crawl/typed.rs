@@ -93,6 +93,13 @@ fn names(text: &str) -> Result<Vec<String>, (usize, &'static str)> {
     let mut first = true;
     for (number, line) in rows().filter(|(_, line)| header_layout(line).is_none()) {
         let mut row = layout.map_or_else(Vec::new, |layout| cells(line, layout.delimiter));
+        if row.len() > 1 && row.iter().any(|cell| cell.starts_with('"')) && line.matches('"').count() % 2 == 1
+        {
+            return Err((
+                number,
+                "a quoted cell does not end on this line. Remove its line break, or close it",
+            ));
+        }
         let has_figure = row.iter().skip(1).any(|cell| is_figure(cell));
         let name = match layout {
             Some(Layout { column: Some(column), .. }) if row.len() > column => row.swap_remove(column),
@@ -254,6 +261,7 @@ mod tests {
     #[test]
     fn what_may_not_be_a_name_is_refused_by_line() {
         assert_eq!(names("\nMy cities\ninstance,probability\nParis,0.9").unwrap_err().0, 2);
+        assert_eq!(names("Paris,0.9,\"two\nlines\"").unwrap_err().0, 1);
         assert_eq!(names("cities such as <X>\tParis\t3").unwrap_err().0, 1);
     }
 }

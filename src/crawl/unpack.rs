@@ -37,6 +37,11 @@ impl Gap {
     }
 }
 
+/// Whether a member can start with these [`START_BYTES`].
+type StartsMember = fn(&[u8]) -> bool;
+
+const START_BYTES: usize = 10;
+
 enum Codec {
     Gzip(Decompress),
     Zstd(zstd::stream::raw::Decoder<'static>),
@@ -71,10 +76,13 @@ impl Codec {
         })
     }
 
-    fn name_and_magic(&self) -> (&'static str, &'static [u8]) {
+    fn name_and_start(&self) -> (&'static str, StartsMember) {
         match self {
-            Self::Gzip(_) => ("gzip member", GZIP_MAGIC),
-            Self::Zstd(_) => ("zstd frame", ZSTD_MAGIC),
+            // The three magic bytes alone turn up by chance in any large file, so the flags and the system count too.
+            Self::Gzip(_) => ("gzip member", |bytes| {
+                matches!(bytes, [0x1f, 0x8b, 8, 0..32, _, _, _, _, 0 | 2 | 4, 0..32 | 255])
+            }),
+            Self::Zstd(_) => ("zstd frame", |bytes| bytes.starts_with(ZSTD_MAGIC)),
         }
     }
 
@@ -204,7 +212,7 @@ impl Unpacker {
     fn recover(&mut self, fault: Option<String>) -> io::Result<Option<Gap>> {
         let Some(codec) = &mut self.codec else { return Ok(None) };
         codec.restart()?;
-        let (name, magic) = codec.name_and_magic();
+        let (name, starts_member) = codec.name_and_start();
         let failed = self.member;
 
         // A decompressor can run far into the following members before it notices, so look again from the start.
@@ -212,7 +220,7 @@ impl Unpacker {
         self.reread += self.now.packed - failed.packed;
         let affordable = self.reread <= REREADS * self.furthest;
         self.now.packed = (failed.packed + 1).max(if affordable { 0 } else { self.now.packed });
-        self.finished = !self.seek_to(magic)?;
+        self.finished = !self.seek_to(starts_member)?;
         self.member = self.now;
 
         if self.last_gap.replace(self.now.content) == Some(self.now.content) {
@@ -226,23 +234,23 @@ impl Unpacker {
         }))
     }
 
-    /// Advances to the next `magic`, if there is one.
-    fn seek_to(&mut self, magic: &[u8]) -> io::Result<bool> {
+    /// Advances to the next member, if there is one.
+    fn seek_to(&mut self, starts_member: StartsMember) -> io::Result<bool> {
         let mut block = Vec::new();
         loop {
             self.go_to(self.now.packed)?;
             block.clear();
             self.file.by_ref().take(1024).read_to_end(&mut block)?;
-            if let Some(at) = memchr::memmem::find(&block, magic) {
+            if let Some(at) = block.windows(START_BYTES).position(starts_member) {
                 self.now.packed += at as u64;
                 self.go_to(self.now.packed)?;
                 return Ok(true);
             }
-            if block.len() < magic.len() {
+            if block.len() < START_BYTES {
                 self.now.packed = self.file.seek(SeekFrom::End(0))?;
                 return Ok(false);
             }
-            self.now.packed += (block.len() + 1 - magic.len()) as u64;
+            self.now.packed += (block.len() + 1 - START_BYTES) as u64;
         }
     }
 
