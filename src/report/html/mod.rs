@@ -127,5 +127,7 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
+#[cfg(all(test, unix))]
+mod browser_tests;
 #[cfg(test)]
 mod tests;

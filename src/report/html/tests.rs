@@ -1,13 +1,25 @@
 use super::*;
 use crate::report::{Cell, RowSink};
 
-const HOSTILE: &str = "</script></title><!--\"><img src=x onerror=alert(1)>&amp;\u{202E}\0";
+/// Texts that would run a script, or fetch or link to something, if they were taken for markup.
+pub(super) fn hostile_texts(address: &str) -> Vec<String> {
+    vec![
+        "</script></title></svg><script>document.title=1</script>".into(),
+        "<!--<script> &amp; {title}".into(),
+        format!("\"><img src={address} onerror=document.title=1>"),
+        format!("<meta http-equiv=refresh content='0;{address}'>"),
+        "javascript:document.title=1".into(),
+        "data:text/html,<p>".into(),
+        format!("{address}\"onfocus=\"document.title=1"),
+    ]
+}
 
-/// A page with `text` in every place that takes one.
-fn page_of(text: &str) -> String {
+/// A page with a row for each of `texts`, and all of them in every other place that takes text.
+pub(super) fn page_of(texts: &[String]) -> String {
+    let text = &texts.join(" ");
     let mut table = Table::new(text).highlight("instance", "evidence");
     table.columns(&["instance", "evidence", "url", text]).unwrap();
-    table.row(&[Cell::Text(text); 4]).unwrap();
+    texts.iter().for_each(|text| table.row(&[Cell::Text(text); 4]).unwrap());
     let series = vec![Series { name: text.into(), points: vec![Point::new(1.0, 2.0)] }];
     let chart = Chart { title: text.into(), x: Axis::new(text), y: Axis::new(text), series };
     let mut page = Page::new(text);
@@ -25,8 +37,8 @@ fn text_adds_no_markup() {
         });
         tags.collect()
     };
-    assert_eq!(tags(page_of(HOSTILE)), tags(page_of("plain")));
-    assert!(!page_of(HOSTILE).contains(['\u{202E}', '\0']));
+    assert_eq!(tags(page_of(&hostile_texts("x"))), tags(page_of(&["plain".into()])));
+    assert!(!page_of(&["a\u{202E}b\0".into()]).contains(['\u{202E}', '\0']));
 }
 
 #[test]
