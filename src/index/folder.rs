@@ -127,7 +127,8 @@ fn open_shards(folder: &Path, summary: &Summary) -> Result<Vec<Shard>> {
     summary.shards.iter().map(|entry| open_shard(&folder.join(&entry.file), entry.checksum)).collect()
 }
 
-pub(super) fn open_shard(path: &Path, checksum: u64) -> Result<Shard> {
+/// Opens a shard that a manifest names, with the [`Shard::checksum`] that it has there.
+pub fn open_shard(path: &Path, checksum: u64) -> Result<Shard> {
     match Shard::open(path) {
         Ok(shard) if shard.checksum() == checksum => Ok(shard),
         Ok(_) => Err(Error::damaged(path, "it is another shard than the manifest names")),

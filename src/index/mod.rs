@@ -11,8 +11,8 @@ mod site;
 mod storage;
 mod table;
 
-pub use build::{BuildOptions, Built, Outcome, Task, Writer};
-pub use folder::{Index, Totals};
+pub use build::{BuildOptions, Builders, Outcome, Writer, carry_out};
+pub use folder::{Index, Totals, open_shard};
 pub use fulltext::{FullText, Selector};
 pub use manifest::{Reading, Source};
 pub use shard::Shard;

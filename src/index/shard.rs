@@ -78,7 +78,8 @@ impl Shard {
         self.unicode
     }
 
-    pub(super) fn checksum(&self) -> u64 {
+    /// Tells it from any other shard.
+    pub fn checksum(&self) -> u64 {
         self.file.checksum()
     }
 

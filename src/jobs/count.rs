@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use super::Phrases;
 use super::phrases::warn_of_wordless;
 use crate::progress::{Amount, Progress};
-use crate::query::{Corpus, Engine, Filter, Grouping};
+use crate::query::{Corpus, Count, Engine, Filter, Grouping};
 use crate::report::Cell::{Decimal, Integer, Text};
 use crate::report::{Cell, RowSink};
 use crate::text::Pattern;
@@ -39,23 +39,7 @@ pub fn count(
         }
         return count_by(corpus, phrases, grouping, filter, sink, progress);
     }
-    // Steps are as long as they can be while progress still shows, since each goes through every shard.
-    let step = if corpus.engine() == Engine::Tantivy { 1 << 8 } else { 1 << 22 };
-    progress.stage(
-        "Counting",
-        if texts.len() > step { Amount::Steps(texts.len() as u64) } else { Amount::Unknown },
-    );
-    let mut counts = Vec::new();
-    for some in texts.chunks(step) {
-        progress.checkpoint()?;
-        let more = corpus.count_where(some, filter)?;
-        if counts.is_empty() {
-            counts = more
-        } else {
-            counts.extend(more)
-        }
-        progress.advance(some.len() as u64);
-    }
+    let counts = counts(corpus, texts, filter, progress)?;
     let overlaps = options.ngrams.map(|words| corpus.overlap(texts, words, filter)).transpose()?;
     warn_of_wordless(
         texts.iter().zip(&counts).filter(|(_, count)| count.documents == 0).map(|(&text, _)| text),
@@ -78,6 +62,33 @@ pub fn count(
             Decimal(overlap.share(), 4),
         ][shown.clone()]);
     })
+}
+
+/// The counts of `texts`, taken in steps between which `progress` is told and can interrupt.
+pub fn counts<S: AsRef<str> + Sync>(
+    corpus: &Corpus,
+    texts: &[S],
+    filter: &Filter,
+    progress: &dyn Progress,
+) -> Result<Vec<Count>> {
+    // Steps are as long as they can be while progress still shows, since each goes through every shard.
+    let step = if corpus.engine() == Engine::Tantivy { 1 << 8 } else { 1 << 22 };
+    progress.stage(
+        "Counting",
+        if texts.len() > step { Amount::Steps(texts.len() as u64) } else { Amount::Unknown },
+    );
+    let mut counts = Vec::new();
+    for some in texts.chunks(step) {
+        progress.checkpoint()?;
+        let more = corpus.count_where(some, filter)?;
+        if counts.is_empty() {
+            counts = more
+        } else {
+            counts.extend(more)
+        }
+        progress.advance(some.len() as u64);
+    }
+    Ok(counts)
 }
 
 fn count_by(

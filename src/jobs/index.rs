@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::counted;
 use super::info::describe_losses;
-use crate::index::{BuildOptions, Index, Outcome, Totals, Writer};
+use crate::index::{BuildOptions, Builders, Index, Outcome, Totals, Writer};
 use crate::progress::Progress;
 use crate::{Error, Result, crawl};
 
@@ -22,20 +22,23 @@ pub fn index(
     options: BuildOptions,
     progress: &dyn Progress,
 ) -> Result<Totals> {
-    index_with(paths, folder, options, progress, |writer, files| writer.add_files(files, progress))
+    index_on(None, paths, folder, options, progress)
 }
 
-/// [`index`], with `add` to get the files into the writer, such as through a cluster.
-pub fn index_with(
+/// [`index`], where `builders` read the files and build the shards, if there are any.
+pub fn index_on(
+    builders: Option<&dyn Builders>,
     paths: &[PathBuf],
     folder: &Path,
     options: BuildOptions,
     progress: &dyn Progress,
-    add: impl FnOnce(&mut Writer, &[PathBuf]) -> Result<()>,
 ) -> Result<Totals> {
     let files = find_files(paths, folder, progress)?;
     let mut writer = Writer::open(folder, options)?;
-    add(&mut writer, &files)?;
+    match builders {
+        Some(builders) => writer.add_files_on(builders, &files, progress)?,
+        None => writer.add_files(&files, progress)?,
+    }
     let outcome = writer.finish(progress)?;
     tell(&outcome, progress);
     if outcome.known == 0

@@ -10,8 +10,8 @@ mod phrases;
 mod workload;
 
 pub use bench::bench;
-pub use count::{CountOptions, count, grid};
-pub use index::{index, index_with};
+pub use count::{CountOptions, count, counts, grid};
+pub use index::{index, index_on};
 pub use info::{Info, SourceInfo, warn_if_incomplete};
 pub use look::{fill, locate, search};
 pub use phrases::{PhraseFile, Phrases, read_patterns};

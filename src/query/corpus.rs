@@ -85,7 +85,7 @@ impl Corpus {
     /// Puts `request` to every shard, and merges their answers.
     pub fn ask<R: Request>(&self, request: &R) -> Result<R::Answer> {
         match &self.cluster {
-            Some(cluster) => codec::decode(&cluster.ask(R::NAME, codec::encode(request))?),
+            Some(cluster) => request::merge_all(request, &cluster.ask(R::NAME, codec::encode(request))?),
             None => request::answer_all(request, self.index.shards()),
         }
     }

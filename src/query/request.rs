@@ -1,5 +1,6 @@
 //! The contract between those who ask and the shards that answer.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -28,13 +29,26 @@ pub trait Request: Serialize + DeserializeOwned + Sync {
 }
 
 /// Answers `request` from `shards`, several at a time.
-pub(super) fn answer_all<R: Request>(request: &R, shards: &[Shard]) -> Result<R::Answer> {
+pub(super) fn answer_all<R: Request>(request: &R, shards: &[impl Borrow<Shard> + Sync]) -> Result<R::Answer> {
     let answer = |shard: &Shard| shard.guard(|| request.answer(shard));
-    match shards {
-        [shard] => answer(shard),
+    merge_each(request, shards, |shard| answer(shard.borrow()))
+}
+
+/// Merges encoded answers to `request`.
+pub(super) fn merge_all<R: Request>(request: &R, answers: &[impl AsRef<[u8]> + Sync]) -> Result<R::Answer> {
+    merge_each(request, answers, |answer| codec::decode(answer.as_ref()))
+}
+
+fn merge_each<R: Request, T: Sync>(
+    request: &R,
+    parts: &[T],
+    answer: impl Fn(&T) -> Result<R::Answer> + Sync,
+) -> Result<R::Answer> {
+    match parts {
+        [part] => answer(part),
         _ => {
             let merged =
-                shards.par_iter().map(answer).try_reduce_with(|one, other| Ok(request.merge(one, other)));
+                parts.par_iter().map(&answer).try_reduce_with(|one, other| Ok(request.merge(one, other)));
             merged.unwrap_or_else(|| Ok(R::Answer::default()))
         }
     }
@@ -42,9 +56,9 @@ pub(super) fn answer_all<R: Request>(request: &R, shards: &[Shard]) -> Result<R:
 
 /// Machines that answer requests for the shards of one index.
 pub trait Cluster: Send + Sync {
-    /// Has every shard answer the encoded `request` once, and merges the answers, both by the [`Handler`]
-    /// called `name`. A shard that cannot answer is an error.
-    fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>>;
+    /// Has every shard answer the encoded `request` once, and merges the answers until few are left, both by
+    /// the [`Handler`] called `name`. A shard that cannot answer is an error.
+    fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<Vec<u8>>>;
 }
 
 /// A worker's side of one kind of [`Request`]. It takes and gives encoded bytes.
@@ -53,7 +67,7 @@ pub struct Handler {
     /// [`Request::NAME`].
     pub name: &'static str,
     /// Answers a request from some shards.
-    pub answer: fn(request: &[u8], shards: &[Shard]) -> Result<Vec<u8>>,
+    pub answer: fn(request: &[u8], shards: &[&Shard]) -> Result<Vec<u8>>,
     /// Merges answers to a request.
     pub merge: Merge,
 }
@@ -66,18 +80,7 @@ impl Handler {
         Self {
             name: R::NAME,
             answer: |request, shards| Ok(codec::encode(&answer_all(&codec::decode::<R>(request)?, shards)?)),
-            merge: |request, answers| {
-                let request: R = codec::decode(request)?;
-                let mut merged = None;
-                for answer in answers {
-                    let answer = codec::decode(answer)?;
-                    merged = Some(match merged {
-                        Some(earlier) => request.merge(earlier, answer),
-                        None => answer,
-                    });
-                }
-                Ok(codec::encode(&merged.unwrap_or_default()))
-            },
+            merge: |request, answers| Ok(codec::encode(&merge_all(&codec::decode::<R>(request)?, answers)?)),
         }
     }
 }

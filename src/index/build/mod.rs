@@ -1,18 +1,19 @@
 //! Adds files to an index.
 //!
-//! A [`Writer`] holds the lock and the manifest, and plans [`Task`]s. A task reads files and builds shards,
-//! on this machine or on another, and reports each as a [`Built`], which the writer commits.
+//! A [`Writer`] holds the lock and the manifest, and plans `Task`s. A task reads files and builds shards,
+//! on this machine or on another, and reports each as a `Built`, which the writer commits.
 
 mod feed;
 mod names;
 mod plan;
+mod remote;
 mod shard_writer;
 mod task;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
-pub use task::{Built, Task};
+pub use remote::{Builders, carry_out};
 pub use writer::{Outcome, Writer};
 
 use crate::crawl::ReadOptions;

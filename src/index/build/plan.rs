@@ -23,26 +23,44 @@ pub(super) struct Given {
     pub hash: String,
 }
 
-/// Hashes `files`, but for those that `ledger` knows and that have not changed since.
-pub(super) fn identify(files: &[PathBuf], ledger: &Ledger, progress: &dyn Progress) -> Result<Vec<Given>> {
+/// The content hashes of files, by their paths.
+pub(super) type Hashes = BTreeMap<PathBuf, String>;
+
+/// Identifies `files`. `hash` is given those that `ledger` does not know, or that have changed since.
+pub(super) fn identify(
+    files: &[PathBuf],
+    ledger: &Ledger,
+    hash: impl FnOnce(&[PathBuf]) -> Result<Hashes>,
+    progress: &dyn Progress,
+) -> Result<Vec<Given>> {
     let mut known = BTreeMap::new();
     for (hash, source) in &ledger.sources {
         known.extend(source.places.iter().map(|place| ((&place.path, place.changed, source.bytes), hash)));
     }
-    progress.stage("Checking files", Amount::Steps(files.len() as u64));
-    let identify = |path: &PathBuf| {
+    let look_up = |path: &PathBuf| {
         progress.checkpoint()?;
         let (place, bytes) = place_of(path).at(path)?;
-        let hash = match known.get(&(&place.path, place.changed, bytes)) {
-            Some(&hash) => hash.clone(),
-            None => File::open(path)
-                .and_then(|file| content_hash(BufReader::with_capacity(1 << 18, file)))
-                .at(path)?,
-        };
-        progress.advance(1);
-        Ok(Given { path: path.clone(), place, bytes, hash })
+        let hash = known.get(&(&place.path, place.changed, bytes)).map(|&hash| hash.clone());
+        Ok(Given { path: path.clone(), place, bytes, hash: hash.unwrap_or_default() })
     };
-    files.par_iter().map(identify).collect()
+    let mut given: Vec<Given> = files.par_iter().map(look_up).collect::<Result<_>>()?;
+    let unknown: Vec<&mut Given> = given.iter_mut().filter(|file| file.hash.is_empty()).collect();
+    let paths: Vec<PathBuf> = unknown.iter().map(|file| PathBuf::from(&file.place.path)).collect();
+    progress.stage("Checking files", Amount::Steps(paths.len() as u64));
+    let hashes = hash(&paths)?;
+    unknown.into_iter().zip(&paths).for_each(|(file, path)| file.hash = hashes[path].clone());
+    Ok(given)
+}
+
+/// Hashes files on this machine.
+pub(super) fn hash_files(paths: &[PathBuf], progress: &dyn Progress) -> Result<Hashes> {
+    let hash = |path: &PathBuf| {
+        progress.checkpoint()?;
+        let hash = File::open(path).and_then(|file| content_hash(BufReader::with_capacity(1 << 18, file)));
+        progress.advance(1);
+        Ok((path.clone(), hash.at(path)?))
+    };
+    paths.par_iter().map(hash).collect()
 }
 
 fn place_of(path: &Path) -> io::Result<(Place, u64)> {

@@ -14,7 +14,7 @@ use crate::progress::Progress;
 
 /// Some files to build shards from. It can be sent to any machine that sees the same paths.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Task {
+pub(super) struct Task {
     pub(super) names: Names,
     pub(super) options: BuildOptions,
     pub(super) files: Vec<Pending>,
@@ -22,7 +22,7 @@ pub struct Task {
 
 /// A step of a [`Task`] that is ready to be committed. A task's steps are committed in order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Built {
+pub(super) struct Built {
     pub(super) shard: Option<(ShardEntry, Holdings)>,
     /// The files, by hash, that have no documents beyond this shard.
     pub(super) ended: Vec<(String, Reading)>,

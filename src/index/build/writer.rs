@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::feed::{FileFeed, Item, Pending};
 use super::names::{self, Names};
-use super::plan::{self, Given};
+use super::plan::{self, Given, Hashes};
 use super::task::{Built, Task, build_shards};
 use super::{BuildOptions, shard_writer};
 use crate::crawl::Reader;
@@ -40,8 +40,8 @@ pub struct Outcome {
 
 /// Adds to an index. If it is dropped, or its process is killed, the index keeps the shards committed so far.
 pub struct Writer {
-    names: Names,
-    options: BuildOptions,
+    pub(super) names: Names,
+    pub(super) options: BuildOptions,
     summary: Summary,
     ledger: Ledger,
     outcome: Outcome,
@@ -78,13 +78,13 @@ impl Writer {
     pub fn add_files(&mut self, files: &[PathBuf], progress: &dyn Progress) -> Result<()> {
         // A shard keeps two threads busy. More build further shards, as far as memory goes.
         let affordable = self.options.memory / shard_writer::memory_for(self.options.shard_words());
-        let mut tasks =
-            self.plan(files, (rayon::current_num_threads() / 2).min(affordable as usize), progress)?;
+        let most = (rayon::current_num_threads() / 2).min(affordable as usize);
+        let mut tasks = self.plan(files, |paths| plan::hash_files(paths, progress), |_| most, progress)?;
         let memory = self.options.memory / tasks.len().max(1) as u64;
         tasks.iter_mut().for_each(|task| task.options.memory = memory);
         progress.stage("Indexing", Amount::Bytes(tasks.iter().map(Task::bytes).sum()));
         let writer = Mutex::new(self);
-        let commit = |built| writer.lock().expect("a commit does not panic").commit(built);
+        let commit = |built| writer.lock().expect("a commit does not panic").commit([built]);
         tasks.par_iter().try_for_each(|task| task.run(progress, commit))
     }
 
@@ -96,7 +96,7 @@ impl Writer {
         self.register(&file.hash, name, file.bytes);
         let (names, options) = (self.names.clone(), self.options.clone());
         let feed = FileFeed::new(&file, Reader::from_bytes(name, bytes, &options.read), progress);
-        build_shards(&names, &options, feed.map(Ok), progress, |built| self.commit(built))
+        build_shards(&names, &options, feed.map(Ok), progress, |built| self.commit([built]))
     }
 
     /// Fills a new index with the documents of `index` whose [`crate::index::Documents::hash`] is `wanted`.
@@ -113,12 +113,19 @@ impl Writer {
         self.save()
     }
 
-    /// Records `files` as unfinished, and returns at most `most` tasks that will finish them.
+    /// Records `files` as unfinished, and returns tasks that will finish them. Given the size of what is left
+    /// to read, `most` limits their number.
     ///
     /// A file is known by its content. If a path's content has changed, the documents of the earlier content
     /// are taken out here, unless the new content is damaged and has fewer.
-    pub fn plan(&mut self, files: &[PathBuf], most: usize, progress: &dyn Progress) -> Result<Vec<Task>> {
-        let mut given = plan::identify(files, &self.ledger, progress)?;
+    pub(super) fn plan(
+        &mut self,
+        files: &[PathBuf],
+        hash: impl FnOnce(&[PathBuf]) -> Result<Hashes>,
+        most: impl FnOnce(u64) -> usize,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Task>> {
+        let mut given = plan::identify(files, &self.ledger, hash, progress)?;
         given.sort_by(|one, other| one.path.cmp(&other.path));
         given.iter().try_for_each(|file| self.check_options(file))?;
         let outdated = self.note_places(&mut given)?;
@@ -145,14 +152,17 @@ impl Writer {
             }
         }
         self.save()?;
+        let most = most(pending.iter().map(|file| file.bytes).sum());
         let task = |files| Task { names: self.names.clone(), options: self.options.clone(), files };
         Ok(plan::share_out(pending, most, self.options.shard_words()).into_iter().map(task).collect())
     }
 
-    /// Makes a step of a task part of the index.
-    pub fn commit(&mut self, built: Built) -> Result<()> {
-        self.outcome.added += built.shard.as_ref().map_or(0, |(shard, _)| shard.documents);
-        self.record(built);
+    /// Makes steps of tasks part of the index.
+    pub(super) fn commit(&mut self, steps: impl IntoIterator<Item = Built>) -> Result<()> {
+        for built in steps {
+            self.outcome.added += built.shard.as_ref().map_or(0, |(shard, _)| shard.documents);
+            self.record(built);
+        }
         self.save()
     }
 
