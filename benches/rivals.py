@@ -3,8 +3,9 @@
 
     benches/rivals.py INDEX [--work DIR] [--build-from WET_FOLDER]
 
-INDEX must have one shard. The rivals are installed from PyPI into a virtual environment under the work folder,
-where their indexes are kept too (about 22 bytes a word). Times are printed only if all counts agree.
+INDEX must have one shard. The rivals, from PyPI, and our Python package are installed in a virtual environment under
+the work folder, where the rivals' indexes are kept too (about 22 bytes a word). Times are printed only if all
+counts agree.
 """
 
 import argparse
@@ -115,6 +116,21 @@ def time_rival(name: str, count: Counter, most: int, phrases: Path, expected: li
     return (time.perf_counter() - start) * 1e9 / len(queries)
 
 
+def time_python(index: Path, phrases: Path, expected: list[int]) -> dict[str, float]:
+    """Nanoseconds a phrase through the Python package, from text, after a first pass as the rivals have."""
+    from suchas import Index
+
+    count, texts = Index(index, threads=1).count, lines(phrases)
+    ways = {"a list": lambda: count(texts), "one at a time": lambda: list(map(count, texts[:TOKENGRAMS_PHRASES]))}
+    times = {}
+    for way, work in ways.items():
+        agree("the Python package", phrases, [occurrences for _, occurrences in work()], expected)
+        start = time.perf_counter()
+        counts = work()
+        times[way] = (time.perf_counter() - start) * 1e9 / len(counts)
+    return times
+
+
 def agree(engine: str, phrases: Path, theirs: Sequence[int], ours: Sequence[int]) -> None:
     for number, (their, our) in enumerate(zip(theirs, ours[: len(theirs)], strict=True)):
         if their != our:
@@ -152,6 +168,8 @@ def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists:
     for rival, (count, most) in open_rivals(words).items():
         times[rival] = {name: time_rival(rival, count, most, files[name], ours[name]) for name in LISTS}
 
+    python = {name: time_python(index, files[name], ours[name]) for name in LISTS[:2]}
+
     library, both = bench("--threads", 1), bench("--threads", 2)
     tantivy = bench("--threads", 1, "--engine", "tantivy", "--phrases", 20_000)
     process = {
@@ -169,6 +187,9 @@ def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists:
         shown = [f"{ns:,.1f} ({base / ns:.0f}×)" if ns else "" for ns in own]
         shown += [f"{ns:,.0f}" for ns in [*(engine[name] for engine in times.values()), tantivy[work]]]
         print(f"| {work} | {' | '.join(shown)} | {library[work] / both[work]:.2f}× |")
+    for name, ways in python.items():
+        shown = [f"{way} {ns:,.0f} ({times['tokengrams'][name] / ns:.1f}×)" for way, ns in ways.items()]
+        print(f"\nFrom Python, {name}: {', '.join(shown)}.")
     one = seconds(suchas, "count", "--index", index, "--quiet", lines(files["few"])[0], repeats=300)
     version = seconds(suchas, "--version", repeats=300)
     print(f"\n`suchas count PHRASE` takes {one * 1e3:.2f} ms, {one / version:.2f} times `suchas --version`.")
@@ -207,6 +228,7 @@ def main() -> None:
     enter_environment(work)
 
     run("cargo", "build", "--manifest-path", ROOT / "Cargo.toml", "--release", "--bins", "--example", "plain")
+    run(sys.executable, "-m", "pip", "install", "--quiet", ROOT / "python")
     suchas, plain = ROOT / "target/release/suchas", ROOT / "target/release/examples/plain"
     info = json.loads(run(suchas, "info", "--index", arguments.index, "--format", "json"))
     # Word ids belong to one build of an index.

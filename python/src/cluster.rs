@@ -1,0 +1,112 @@
+//! Both ends of a cluster. `suchas/_dask.py` carries encoded bytes between them.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use suchas::index::{self, Builders};
+use suchas::query::{Cluster, Handler};
+
+use crate::job::{Job, carried, exception};
+
+/// An object of `suchas._dask`, as the library's way to the workers.
+pub struct Dask(Py<PyAny>);
+
+impl Dask {
+    pub fn builders(client: &Bound<PyAny>) -> PyResult<Self> {
+        Ok(Self(client.py().import("suchas._dask")?.call_method1("Builders", (client,))?.unbind()))
+    }
+
+    pub fn cluster(client: &Bound<PyAny>, index: &index::Index) -> PyResult<Self> {
+        let shard = |shard: &index::Shard| {
+            Ok((std::path::absolute(shard.path())?.into_os_string(), shard.checksum(), shard.bytes()))
+        };
+        let shards: Vec<_> = index.shards().iter().map(shard).collect::<PyResult<_>>()?;
+        Ok(Self(client.py().import("suchas._dask")?.call_method1("Cluster", (client, shards))?.unbind()))
+    }
+
+    fn call<T>(&self, call: impl FnOnce(&Bound<PyAny>) -> PyResult<T>) -> suchas::Result<T> {
+        Python::attach(|py| call(self.0.bind(py))).map_err(carried)
+    }
+}
+
+impl Cluster for Dask {
+    fn ask(&self, name: &str, request: Vec<u8>) -> suchas::Result<Vec<Vec<u8>>> {
+        self.call(|cluster| cluster.call_method1("ask", (name, request))?.extract())
+    }
+}
+
+impl Builders for Dask {
+    fn machines(&self) -> suchas::Result<usize> {
+        self.call(|builders| builders.call_method0("machines")?.extract())
+    }
+
+    fn run(
+        &self,
+        orders: Vec<Vec<u8>>,
+        take: &mut dyn FnMut(Vec<Vec<u8>>) -> suchas::Result<()>,
+    ) -> suchas::Result<()> {
+        let batches = self.call(|builders| Ok(Self(builders.call_method1("run", (orders,))?.unbind())))?;
+        let mut take_all = || {
+            while let Some(results) = batches
+                .call(|batches| batches.try_iter()?.next().map(|batch| batch?.extract()).transpose())?
+            {
+                take(results)?;
+            }
+            Ok(())
+        };
+        take_all().and(batches.call(|batches| batches.call_method0("close").map(drop)))
+    }
+}
+
+/// A shard that a worker holds open.
+#[pyclass(frozen, module = "suchas._suchas")]
+pub struct Shard(index::Shard);
+
+#[pymethods]
+impl Shard {
+    #[new]
+    fn new(py: Python, path: PathBuf, checksum: u64) -> PyResult<Self> {
+        py.detach(|| index::open_shard(&path, checksum)).map(Self).map_err(exception)
+    }
+}
+
+fn handler(name: &str) -> PyResult<Handler> {
+    suchas::jobs::handler(name).ok_or_else(|| PyValueError::new_err(format!("no request is called {name}")))
+}
+
+/// Answer an encoded request from some shards.
+#[pyfunction]
+pub fn answer(
+    py: Python,
+    name: &str,
+    request: PyBackedBytes,
+    shards: Vec<Py<Shard>>,
+    threads: NonZeroU16,
+) -> PyResult<Vec<u8>> {
+    let answer = handler(name)?.answer;
+    Job::reading(Some(threads))
+        .run(py, move |_| answer(&request, &shards.iter().map(|shard| &shard.get().0).collect::<Vec<_>>()))
+}
+
+/// Merge encoded answers to a request.
+#[pyfunction]
+pub fn merge(
+    py: Python,
+    name: &str,
+    request: PyBackedBytes,
+    answers: Vec<PyBackedBytes>,
+    threads: NonZeroU16,
+) -> PyResult<Vec<u8>> {
+    let merge = handler(name)?.merge;
+    Job::reading(Some(threads))
+        .run(py, move |_| merge(&request, &answers.iter().map(|answer| &answer[..]).collect::<Vec<_>>()))
+}
+
+/// Carry out an encoded order of a build.
+#[pyfunction]
+pub fn carry_out(py: Python, order: PyBackedBytes, threads: NonZeroU16) -> PyResult<Vec<u8>> {
+    Job::writing(Some(threads)).run(py, move |progress| index::carry_out(&order, progress))
+}

@@ -1,0 +1,262 @@
+//! The class `suchas.Index`.
+
+#![expect(clippy::too_many_arguments, reason = "they are keyword arguments")]
+
+use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyFileNotFoundError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{IntoPyDict, PyDict, PyString};
+use suchas::jobs::{self, CountOptions, Info, Phrases};
+use suchas::names::FillOptions;
+use suchas::progress::Progress;
+use suchas::query::{Corpus, Engine, Grouping, HitOrder, LocateOptions, Match};
+
+use crate::arguments::{Choice, Many, filter};
+use crate::cluster::Dask;
+use crate::job::{Job, exception};
+use crate::results::{self, Columns, Count};
+
+/// Up to so many searches, each of one phrase in one shard, are quicker than starting threads.
+const FEW_SEARCHES: usize = 128;
+/// So are only phrases up to this length.
+const SHORT_PHRASE: usize = 1000;
+
+/// An index, as it was when it was opened. Threads can share it.
+///
+/// With a `dask.distributed` client, its workers answer for the shards.
+#[pyclass(frozen, module = "suchas")]
+pub struct Index {
+    corpus: Corpus,
+    threads: Option<NonZeroU16>,
+    client: Option<Py<PyAny>>,
+}
+
+impl Index {
+    pub fn open(path: &Path, threads: Option<NonZeroU16>, client: Option<Bound<PyAny>>) -> PyResult<Self> {
+        let mut corpus =
+            Corpus::open(std::path::absolute(path)?).map_err(|error| match path.try_exists() {
+                Ok(false) => PyFileNotFoundError::new_err(error.to_string()),
+                _ => exception(error),
+            })?;
+        if let Some(client) = &client {
+            let cluster = Dask::cluster(client, corpus.index())?;
+            corpus = corpus.with_cluster(Arc::new(cluster));
+        }
+        Ok(Self { corpus, threads, client: client.map(Bound::unbind) })
+    }
+
+    fn read<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(Corpus, &dyn Progress) -> suchas::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let corpus = self.corpus.clone();
+        Job::reading(self.threads).run(py, move |progress| work(corpus, progress))
+    }
+
+    fn table(
+        &self,
+        py: Python,
+        fill: impl FnOnce(Corpus, &mut Columns, &dyn Progress) -> suchas::Result<()> + Send + 'static,
+    ) -> PyResult<Columns> {
+        self.read(py, move |corpus, progress| {
+            let mut columns = Columns::default();
+            fill(corpus, &mut columns, progress).map(|()| columns)
+        })
+    }
+
+    fn is_quick(&self, phrases: &[impl AsRef<str>]) -> bool {
+        self.client.is_none()
+            && phrases.len() * self.corpus.index().shards().len() <= FEW_SEARCHES
+            && phrases.iter().all(|phrase| phrase.as_ref().len() <= SHORT_PHRASE)
+    }
+
+    /// The library counts a single phrase on the calling thread.
+    fn count_one(&self, phrase: &str) -> PyResult<suchas::query::Count> {
+        Ok(self.corpus.count(&[phrase]).map_err(exception)?[0])
+    }
+}
+
+fn phrases_of(texts: &[PyBackedStr]) -> Phrases<'_> {
+    Phrases { texts: texts.iter().map(|text| &**text).collect(), ids: None }
+}
+
+#[pymethods]
+impl Index {
+    #[new]
+    #[pyo3(signature = (path, *, threads = None, client = None))]
+    fn new(
+        py: Python,
+        path: PathBuf,
+        threads: Option<NonZeroU16>,
+        client: Option<Bound<PyAny>>,
+    ) -> PyResult<Self> {
+        let index = Self::open(&path, threads, client)?;
+        index.read(py, |corpus, progress| {
+            jobs::warn_if_incomplete(&corpus.index().totals(), progress);
+            Ok(())
+        })?;
+        Ok(index)
+    }
+
+    /// The small corpus that is built into the package, in a temporary index.
+    #[staticmethod]
+    fn sample(py: Python) -> PyResult<Self> {
+        Ok(Self { corpus: Job::reading(None).run(py, |_| Corpus::sample())?, threads: None, client: None })
+    }
+
+    /// Count phrases exactly: the documents that hold each, and its occurrences.
+    ///
+    /// One string gives a `Count`, and an iterable a NumPy record array with the same two fields. With `by` or
+    /// `ngrams` the result is a table.
+    #[pyo3(
+        signature = (phrases, *, r#match = Choice::default(), site = None, source = None, by = None, ngrams = None, engine = Choice::default()),
+        text_signature = "($self, phrases, *, match='words', site=None, source=None, by=None, ngrams=None, engine='table')"
+    )]
+    fn count<'py>(
+        &self,
+        phrases: &Bound<'py, PyAny>,
+        r#match: Choice<Match>,
+        site: Option<Many<String>>,
+        source: Option<Many<PathBuf>>,
+        by: Option<Choice<Grouping>>,
+        ngrams: Option<NonZeroUsize>,
+        engine: Choice<Engine>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, filter) = (phrases.py(), filter(r#match, site, source));
+        let is_plain = filter.is_open() && engine.0 == Engine::Table && by.is_none() && ngrams.is_none();
+        let one = phrases.cast::<PyString>().ok().map(|phrase| phrase.to_str()).transpose()?;
+        let as_one = |count: suchas::query::Count| {
+            Count::new(count.documents, count.occurrences).into_bound_py_any(py)
+        };
+        if let Some(phrase) = one.filter(|phrase| is_plain && self.is_quick(&[phrase])) {
+            return as_one(py.detach(|| self.count_one(phrase))?);
+        }
+        let Many::<PyBackedStr>(texts) = phrases.extract()?;
+        if by.is_some() || ngrams.is_some() {
+            let options = CountOptions { filter, by: by.map(|by| by.0), ngrams };
+            let table = self.table(py, move |corpus, sink, progress| {
+                jobs::count(&corpus.with_engine(engine.0), &phrases_of(&texts), &options, sink, progress)
+            });
+            return table?.into_bound_py_any(py);
+        }
+        let counts = if is_plain && self.is_quick(&texts) {
+            py.detach(|| texts.iter().map(|text| self.count_one(text)).collect::<PyResult<_>>())?
+        } else {
+            // The strings come back, since letting go of them needs the GIL.
+            let counted = self.read(py, move |corpus, progress| {
+                Ok((jobs::counts(&corpus.with_engine(engine.0), &texts, &filter, progress)?, texts))
+            });
+            counted?.0
+        };
+        if one.is_some() { as_one(counts[0]) } else { results::counts(py, &counts) }
+    }
+
+    /// Count every pattern with every instance in its slot, `<X>`. The table has the cells that are not zero.
+    #[pyo3(
+        signature = (patterns, instances, *, r#match = Choice::default(), site = None, source = None, engine = Choice::default()),
+        text_signature = "($self, patterns, instances, *, match='words', site=None, source=None, engine='table')"
+    )]
+    fn grid(
+        &self,
+        py: Python,
+        patterns: Many<String>,
+        instances: Many<String>,
+        r#match: Choice<Match>,
+        site: Option<Many<String>>,
+        source: Option<Many<PathBuf>>,
+        engine: Choice<Engine>,
+    ) -> PyResult<Columns> {
+        let filter = filter(r#match, site, source);
+        self.table(py, move |corpus, sink, progress| {
+            let patterns: Vec<_> =
+                patterns.0.iter().map(|pattern| pattern.parse()).collect::<Result<_, _>>()?;
+            jobs::grid(&corpus.with_engine(engine.0), &patterns, &instances.0, &filter, sink, progress)
+        })
+    }
+
+    /// List what stands in the slot of a pattern, commonest first.
+    #[pyo3(
+        signature = (pattern, *, words = None, limit = None, r#match = Choice::default(), site = None, source = None),
+        text_signature = "($self, pattern, *, words=None, limit=None, match='words', site=None, source=None)"
+    )]
+    fn fill(
+        &self,
+        py: Python,
+        pattern: String,
+        words: Option<NonZeroU32>,
+        limit: Option<usize>,
+        r#match: Choice<Match>,
+        site: Option<Many<String>>,
+        source: Option<Many<PathBuf>>,
+    ) -> PyResult<Columns> {
+        let options = FillOptions { filter: filter(r#match, site, source), words };
+        self.table(py, move |corpus, sink, progress| {
+            jobs::fill(&corpus, &pattern.parse()?, &options, limit, sink, progress)
+        })
+    }
+
+    /// List every hit of phrases, or a random sample of `limit` for each, with `context` words on either side.
+    #[pyo3(
+        signature = (phrases, *, context = LocateOptions::default().context, sort = Choice::default(), limit = None, random_seed = 0, r#match = Choice::default(), site = None, source = None),
+        text_signature = "($self, phrases, *, context=8, sort='source', limit=None, random_seed=0, match='words', site=None, source=None)"
+    )]
+    fn locate(
+        &self,
+        py: Python,
+        phrases: Many<PyBackedStr>,
+        context: usize,
+        sort: Choice<HitOrder>,
+        limit: Option<NonZeroUsize>,
+        random_seed: u64,
+        r#match: Choice<Match>,
+        site: Option<Many<String>>,
+        source: Option<Many<PathBuf>>,
+    ) -> PyResult<Columns> {
+        let (filter, limit) = (filter(r#match, site, source), limit.map(NonZeroUsize::get));
+        let options = LocateOptions { filter, context, order: sort.0, limit, random_seed };
+        self.table(py, move |corpus, sink, progress| {
+            jobs::locate(&corpus, &phrases_of(&phrases.0), &options, sink, progress)
+        })
+    }
+
+    /// Find the documents that best match a query, each with its best passage.
+    #[pyo3(
+        signature = (query, *, limit = NonZeroUsize::new(10).unwrap()),
+        text_signature = "($self, query, *, limit=10)"
+    )]
+    fn search(&self, py: Python, query: String, limit: NonZeroUsize) -> PyResult<Columns> {
+        self.table(py, move |corpus, sink, progress| {
+            jobs::search(&corpus, &query, limit.get(), sink, progress)
+        })
+    }
+
+    /// What the index holds, and what was lost on the way in.
+    fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let info = self.read(py, |corpus, _| Ok(serde_json::json!(Info::of(corpus.index())?).to_string()))?;
+        py.import("json")?.call_method1("loads", (info,))
+    }
+
+    /// The index's folder.
+    #[getter]
+    fn path(&self) -> &Path {
+        self.corpus.index().folder()
+    }
+
+    /// A pickle holds the path, so that another process can open the same index.
+    fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> PyResult<((&Path,), Bound<'py, PyDict>)> {
+        let keywords =
+            [("threads", self.threads.into_py_any(py)?), ("client", self.client.as_ref().into_py_any(py)?)];
+        Ok(((self.path(),), keywords.into_py_dict(py)?))
+    }
+
+    fn __repr__(&self) -> String {
+        let totals = self.corpus.index().totals();
+        format!("<suchas.Index {:?}: {} documents, {} words>", self.path(), totals.documents, totals.words)
+    }
+}

@@ -1,0 +1,74 @@
+//! The Python binding. It converts arguments and results, and leaves all else to `suchas::jobs`.
+//!
+//! `suchas/_suchas.pyi` gives the types of what is defined here.
+
+mod arguments;
+mod cluster;
+mod index;
+mod job;
+mod results;
+
+use std::ffi::OsString;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use suchas::crawl::ReadOptions;
+use suchas::index::{BuildOptions, Builders};
+use suchas::jobs;
+
+use arguments::{Many, Size};
+use cluster::Dask;
+use index::Index;
+use job::Job;
+
+/// Index files or folders into the folder `index`, and open it. Run again, it adds what is new.
+///
+/// With a `dask.distributed` client, its workers read the files and build the shards.
+#[pyfunction]
+#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, shard_words = None, memory = None, threads = None, client = None))]
+#[expect(clippy::too_many_arguments, reason = "they are keyword arguments")]
+fn build(
+    py: Python,
+    paths: Many<PathBuf>,
+    index: PathBuf,
+    lang: Option<Many<String>>,
+    text_field: Option<String>,
+    url_field: Option<String>,
+    shard_words: Option<u64>,
+    memory: Option<Size>,
+    threads: Option<NonZeroU16>,
+    client: Option<Bound<PyAny>>,
+) -> PyResult<Index> {
+    if paths.0.is_empty() {
+        return Err(pyo3::exceptions::PyValueError::new_err("paths is empty. Name some files or folders"));
+    }
+    let options = BuildOptions {
+        read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0 },
+        shard_words: shard_words.unwrap_or(BuildOptions::MOST_SHARD_WORDS),
+        memory: memory.map_or(BuildOptions::DEFAULT_MEMORY, |size| size.0),
+    };
+    let (builders, folder) = (client.as_ref().map(Dask::builders).transpose()?, index.clone());
+    Job::writing(threads).run(py, move |progress| {
+        let builders = builders.as_ref().map(|dask| dask as &dyn Builders);
+        jobs::index_on(builders, &paths.0, &folder, options, progress)
+    })?;
+    Index::open(&index, threads, client)
+}
+
+/// Run a command line, whose first argument is the program's name, and return its exit status.
+#[pyfunction]
+fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| suchas::cli::run(arguments))
+}
+
+#[pymodule]
+mod _suchas {
+    #[pymodule_export]
+    use super::cluster::{Shard, answer, carry_out, merge};
+    #[pymodule_export]
+    use super::{Index, build, command, results::Count};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

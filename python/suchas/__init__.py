@@ -1,0 +1,7 @@
+"""Exact phrase counts, pattern learning and fact extraction over a local web crawl."""
+
+from suchas._suchas import VERSION, Count, Index, build
+from suchas._support import SuchasWarning, Table
+
+__all__ = ["Count", "Index", "SuchasWarning", "Table", "build"]
+__version__ = VERSION

@@ -1,0 +1,183 @@
+"""Carries the engine's encoded orders, requests and answers over a `dask.distributed` client.
+
+Each task is a function of its arguments alone, and the driver uses one result of it. So Dask may run it again,
+or elsewhere, and it still counts once.
+"""
+
+import heapq
+import threading
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple, TypeVar
+
+import dask.config
+from distributed import Client, Future, get_worker
+
+from suchas import _suchas
+from suchas._support import warn
+
+FAN_IN = 4
+"""So many answers are merged at once, by a worker or in the end by the driver."""
+SHARDS_A_TASK = 16
+"""A task answers for so many shards at most, which bounds what is lost with a worker."""
+PATIENCE = 0.1
+"""A build looks for Ctrl-C after so many seconds."""
+
+T = TypeVar("T")
+
+
+class ShardFile(NamedTuple):
+    path: str
+    checksum: int
+    size: int
+
+
+class Builders:
+    """The driver's side of a build."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = _checked(client)
+
+    def machines(self) -> int:
+        return len(self.client.nthreads())
+
+    def run(self, orders: list[bytes]) -> Generator[list[bytes], None, None]:
+        """Yield the results that have come, or none if it takes a while. Closing cancels the rest."""
+        with _large_arguments():
+            futures = self.client.map(_carry_out, orders, version=_suchas.VERSION, pure=False)
+        finished: SimpleQueue[Future[bytes]] = SimpleQueue()
+        for future in futures:
+            future.add_done_callback(finished.put)
+        try:
+            waiting = len(futures)
+            while waiting:
+                try:
+                    batch = [finished.get(timeout=PATIENCE)]
+                except Empty:
+                    batch = []
+                batch += [finished.get() for _ in range(finished.qsize())]
+                waiting -= len(batch)
+                # What has been built is kept even if another task has failed.
+                yield self.client.gather([future for future in batch if future.status != "error"])
+                self.client.gather([future for future in batch if future.status == "error"])
+        finally:
+            self.client.cancel(futures)
+
+
+class Cluster:
+    """The driver's side of requests to one index."""
+
+    def __init__(self, client: Client, shards: Iterable[tuple[str, int, int]]) -> None:
+        self.client = _checked(client)
+        self.shards = sorted((ShardFile(*shard) for shard in shards), key=lambda shard: (-shard.size, shard))
+        self.homes: dict[str, list[ShardFile]] = {}
+        self._warn_of_memory_limits()
+
+    def ask(self, name: str, request: bytes) -> list[bytes]:
+        """The answers of all shards, merged down to a few."""
+        self.homes = homes = place(self.shards, sorted(self.client.nthreads()), self.homes)
+        tasks = [(worker, some) for worker, shards in homes.items() for some in _runs(shards, SHARDS_A_TASK)]
+        # As the result of a task, the request leaves the driver once, and Dask can make it again if it is lost.
+        with _large_arguments():
+            shared = self._submit(next(iter(homes)), bytes, request)
+        answers = [self._submit(worker, _answer, name, shared, some, _suchas.VERSION) for worker, some in tasks]
+        while len(answers) > FAN_IN:
+            answers = [
+                self._submit(NOWHERE, _merge, name, shared, some) if len(some) > 1 else some[0]
+                for some in _runs(answers, FAN_IN)
+            ]
+        gathered: list[bytes] = self.client.gather(answers)
+        return gathered
+
+    def _submit(self, worker: str, *call: Any) -> "Future[bytes]":
+        home: dict[str, Any] = {} if worker == NOWHERE else {"workers": [worker], "allow_other_workers": True}
+        future: Future[bytes] = self.client.submit(*call, pure=False, **home)
+        return future
+
+    def _warn_of_memory_limits(self) -> None:
+        limits = [worker["memory_limit"] for worker in self.client.scheduler_info(n_workers=-1)["workers"].values()]
+        if limits and all(limits) and sum(limits) < sum(shard.size for shard in self.shards):
+            warn(
+                "the index is larger than the workers' memory limits together. Dask counts mapped files against "
+                "them, and may pause or restart workers. Start them with memory_limit=0"
+            )
+
+
+NOWHERE = ""
+"""Stands for a worker where any will do, or while the cluster has none."""
+
+
+def place(
+    shards: Sequence[ShardFile], workers: Sequence[str], before: dict[str, list[ShardFile]]
+) -> dict[str, list[ShardFile]]:
+    """Share shards out evenly, in order. Each stays where it was `before`, unless that worker has too many."""
+    workers = workers or [NOWHERE]
+    if list(before) == list(workers):
+        return before
+    share = sum(shard.size for shard in shards) / len(workers)
+    homes: dict[str, list[ShardFile]] = {worker: [] for worker in workers}
+    loads: list[tuple[int, str]] = []
+    for worker, kept in homes.items():
+        load = 0
+        for shard in before.get(worker, []):
+            if load + shard.size / 2 <= share:
+                kept.append(shard)
+                load += shard.size
+        heapq.heappush(loads, (load, worker))
+    placed = {shard for kept in homes.values() for shard in kept}
+    for shard in shards:
+        if shard not in placed:
+            load, worker = loads[0]
+            homes[worker].append(shard)
+            heapq.heapreplace(loads, (load + shard.size, worker))
+    return homes
+
+
+def _runs(items: list[T], length: int) -> list[list[T]]:
+    return [items[start : start + length] for start in range(0, len(items), length)]
+
+
+def _checked(client: object) -> Client:
+    if not isinstance(client, Client):
+        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
+    return client
+
+
+_configuring = threading.Lock()
+
+
+@contextmanager
+def _large_arguments() -> Iterator[None]:
+    """Keep Dask from advising to scatter large arguments: scattered data dies with the worker that holds it."""
+    with _configuring, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        yield
+
+
+# The rest runs on workers.
+
+_open = lru_cache(maxsize=4096)(_suchas.Shard)
+
+
+def _carry_out(order: bytes, version: str) -> bytes:
+    _check(version)
+    return _suchas.carry_out(order, _threads())
+
+
+def _answer(name: str, request: bytes, shards: list[ShardFile], version: str) -> bytes:
+    _check(version)
+    return _suchas.answer(name, request, [_open(shard.path, shard.checksum) for shard in shards], _threads())
+
+
+def _merge(name: str, request: bytes, answers: list[bytes]) -> bytes:
+    return _suchas.merge(name, request, answers, _threads())
+
+
+def _check(version: str) -> None:
+    if version != _suchas.VERSION:
+        raise RuntimeError(f"a worker has suchas {_suchas.VERSION} and the driver {version}. Install one version")
+
+
+def _threads() -> int:
+    return get_worker().state.nthreads

@@ -1,0 +1,148 @@
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, final, overload
+
+import numpy
+from distributed import Client
+
+from suchas._support import Table
+
+__all__ = ["VERSION", "Count", "Index", "Shard", "answer", "build", "carry_out", "command", "merge"]
+
+_Path: TypeAlias = str | PathLike[str]
+_Paths: TypeAlias = _Path | Iterable[_Path]
+_Texts: TypeAlias = str | Iterable[str]
+_Match: TypeAlias = Literal["words", "case", "exact"]
+_Engine: TypeAlias = Literal["table", "tantivy"]
+_Group: TypeAlias = Literal["site", "source"]
+
+VERSION: str
+
+def build(
+    paths: _Paths,
+    index: _Path,
+    *,
+    lang: _Texts | None = None,
+    text_field: str | None = None,
+    url_field: str | None = None,
+    shard_words: int | None = None,
+    memory: int | str | None = None,
+    threads: int | None = None,
+    client: Client | None = None,
+) -> Index: ...
+
+@final
+class Count:
+    def __new__(cls, documents: int, occurrences: int) -> Count: ...
+    @property
+    def documents(self) -> int: ...
+    @property
+    def occurrences(self) -> int: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, key: int, /) -> int: ...
+    def __iter__(self) -> Iterator[int]: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __getnewargs__(self) -> tuple[int, int]: ...
+
+@final
+class Index:
+    def __new__(cls, path: _Path, *, threads: int | None = None, client: Client | None = None) -> Index: ...
+    @staticmethod
+    def sample() -> Index: ...
+    @property
+    def path(self) -> Path: ...
+    def info(self) -> dict[str, Any]: ...
+    @overload
+    def count(  # type: ignore[overload-overlap]
+        self,
+        phrases: str,
+        *,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+        by: None = None,
+        ngrams: None = None,
+        engine: _Engine = "table",
+    ) -> Count: ...
+    @overload
+    def count(
+        self,
+        phrases: Iterable[str],
+        *,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+        by: None = None,
+        ngrams: None = None,
+        engine: _Engine = "table",
+    ) -> numpy.recarray[Any, Any]: ...
+    @overload
+    def count(
+        self,
+        phrases: _Texts,
+        *,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+        by: _Group,
+        engine: _Engine = "table",
+    ) -> Table: ...
+    @overload
+    def count(
+        self,
+        phrases: _Texts,
+        *,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+        ngrams: int,
+        engine: _Engine = "table",
+    ) -> Table: ...
+    def grid(
+        self,
+        patterns: _Texts,
+        instances: _Texts,
+        *,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+        engine: _Engine = "table",
+    ) -> Table: ...
+    def fill(
+        self,
+        pattern: str,
+        *,
+        words: int | None = None,
+        limit: int | None = None,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+    ) -> Table: ...
+    def locate(
+        self,
+        phrases: _Texts,
+        *,
+        context: int = 8,
+        sort: Literal["source", "left", "right"] = "source",
+        limit: int | None = None,
+        random_seed: int = 0,
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+    ) -> Table: ...
+    def search(self, query: str, *, limit: int = 10) -> Table: ...
+    def __getnewargs_ex__(self) -> tuple[tuple[Path], dict[str, Any]]: ...
+
+def command(arguments: Sequence[str]) -> int: ...
+
+# The workers' side of a cluster.
+
+@final
+class Shard:
+    def __new__(cls, path: _Path, checksum: int) -> Shard: ...
+
+def answer(name: str, request: bytes, shards: Sequence[Shard], threads: int) -> bytes: ...
+def merge(name: str, request: bytes, answers: Sequence[bytes], threads: int) -> bytes: ...
+def carry_out(order: bytes, threads: int) -> bytes: ...

@@ -1,0 +1,101 @@
+"""A cluster of worker processes on loopback gives what one machine gives."""
+
+import os
+import signal
+
+import polars
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+
+import suchas
+from suchas._dask import ShardFile, place
+
+SHARD_WORDS = 3000
+"""Makes more shards than two workers answer for in four tasks, so that workers merge answers too."""
+
+
+class Killer(WorkerPlugin):
+    """Kills the first worker that has done `task`, before it can report the result. It waits for a shard in `index`."""
+
+    def __init__(self, task, index, mark):
+        self.task, self.index, self.mark = task, index, mark
+
+    def transition(self, key, start, finish, **details):
+        is_done = key.lstrip("_").startswith(self.task) and (start, finish) == ("executing", "memory")
+        if is_done and any(self.index.glob("*.shard")):
+            try:
+                self.mark.touch(exist_ok=False)
+            except FileExistsError:
+                return
+            os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.fixture(scope="module")
+def client():
+    local = {"host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=0, **local) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def spread(client, crawl, tmp_path_factory):
+    return suchas.build(crawl, tmp_path_factory.mktemp("spread"), shard_words=SHARD_WORDS, client=client)
+
+
+@pytest.fixture
+def kill_after(client, tmp_path):
+    mark = tmp_path / "killed"
+    yield lambda task, index: client.register_plugin(Killer(task, index, mark), name="killer")
+    client.wait_for_workers(2)
+    client.unregister_worker_plugin("killer")
+    assert mark.exists()
+
+
+def answers(index):
+    tables = [
+        index.count(["such as", "w1 w2", "nothing of the kind"]),
+        index.count("Paris", by="site", match="case"),
+        index.grid(["such as <X>", "w1 <X>"], ["Paris", "w2"]),
+        index.fill("such as <X>"),
+        index.locate("cities such as"),
+        index.search("cities"),
+    ]
+    return [polars.DataFrame(table).rows() for table in tables]
+
+
+def test_workers_answer_as_one_machine_does(spread, index):
+    assert answers(spread) == answers(index)
+
+
+def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, index, tmp_path, kill_after, monkeypatch):
+    kill_after("carry_out", tmp_path / "index")
+    # Workers have another working directory than this.
+    monkeypatch.chdir(tmp_path)
+    built = suchas.build(crawl, "index", shard_words=SHARD_WORDS, client=client)
+    assert answers(built) == answers(index)
+    assert len(list(built.path.glob("*.shard"))) == built.info()["shards"]
+
+
+@pytest.mark.parametrize("task", ["bytes", "answer", "merge"])
+def test_a_worker_killed_during_a_request_changes_nothing(spread, index, kill_after, task):
+    kill_after(task, spread.path)
+    assert answers(spread) == answers(index)
+
+
+def test_a_missing_shard_is_an_error(client, crawl, tmp_path):
+    index = suchas.build(crawl, tmp_path, shard_words=100_000, client=client)
+    next(tmp_path.glob("*.shard")).unlink()
+    with pytest.raises(OSError, match="it is missing"):
+        index.count("w1")
+
+
+def test_shards_are_shared_evenly_and_move_only_when_they_must():
+    shards = [ShardFile(str(number), 0, 100) for number in range(12)]
+    three = place(shards, ["a", "b", "c"], {})
+    two = place(shards, ["a", "c"], three)
+    four = place(shards, ["a", "c", "d", "e"], two)
+    for homes in [three, two, four]:
+        assert sorted(shard for held in homes.values() for shard in held) == sorted(shards)
+        assert {len(held) for held in homes.values()} == {12 // len(homes)}
+    for worker in "ac":
+        assert set(four[worker]) <= set(three[worker]) <= set(two[worker])

@@ -1,0 +1,135 @@
+import json
+import logging
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+from operator import methodcaller
+
+import numpy
+import pandas
+import polars
+import pytest
+from conftest import SAMPLE, command
+
+import suchas
+
+PHRASES = ["cities such as", "Paris", "no such phrase at all", "w1 w2", "Zürich"]
+
+
+def test_counts_are_those_of_a_plain_scan(crawl, index):
+    texts = [json.loads(line)["text"] for path in crawl.glob("*.jsonl") for line in path.read_text().split("\n")]
+    found = [f" {text} ".count(" w1 w2 ") + f" {text} ".count(" w1 w2 w1 w2 ") for text in texts]
+    assert index.count("W1, w2") == suchas.Count(documents=numpy.count_nonzero(found), occurrences=sum(found))
+
+
+def test_a_count_is_a_pair():
+    count = suchas.Count(1, 2)
+    assert (count.documents, count[-1], *count) == (1, 2, 1, 2)
+    assert {count, (1, 2), pickle.loads(pickle.dumps(count))} == {(1, 2)}
+    assert count != suchas.Count(1, 3)
+
+
+@pytest.mark.parametrize("repeats", [0, 1, 1000])
+@pytest.mark.parametrize("container", [list, iter, numpy.array, pandas.Series, polars.Series])
+def test_many_phrases_give_an_array_of_what_each_gives(index, container, repeats):
+    counts = index.count(container(PHRASES * repeats))
+    assert counts.tolist() == [index.count(phrase) for phrase in PHRASES] * repeats
+    assert counts.documents.dtype == counts["occurrences"].dtype == numpy.int64
+    assert pandas.DataFrame(counts).shape == polars.DataFrame(counts).shape == (len(PHRASES) * repeats, 2)
+
+
+@pytest.mark.parametrize(
+    ("method", "argument", "keywords"),
+    [
+        ("count", "Paris", {"by": "site", "match": "case"}),
+        ("count", "large cities such as Paris", {"ngrams": 2, "engine": "tantivy"}),
+        ("fill", "such as <X>", {"limit": 5, "words": 2}),
+        ("locate", "w1 w2", {"limit": 5, "random_seed": 3, "sort": "right", "context": 2, "site": "noise.example"}),
+        ("locate", "such as", {"source": SAMPLE.name}),
+        ("search", "cities", {"limit": 3}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:this is a random sample")
+def test_keywords_do_what_flags_do(index, method, argument, keywords):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in keywords.items()]
+    header, *rows = command(method, argument, "--index", index.path, *flags)
+    table = getattr(index, method)(argument, **keywords)
+    assert list(table) == header
+    assert rows
+    for ours, printed in zip(table.values(), zip(*rows, strict=True), strict=True):
+        assert list(ours) == [type(value)(text) for value, text in zip(ours, printed, strict=True)]
+    assert pandas.DataFrame(table).shape == polars.DataFrame(table).shape == (len(rows), len(header))
+
+
+def test_a_grid_has_the_cells_that_are_not_zero(index):
+    grid = index.grid(["w1 <X>", "<X> nowhere"], ["w2", "nothing"])
+    assert polars.DataFrame(grid).rows() == [("w1 <X>", "w2", *index.count("w1 w2"))]
+    assert index.grid("<X> nowhere", "w2")["documents"].sum() == 0
+
+
+def test_a_missing_number_is_nan(index):
+    with pytest.warns(suchas.SuchasWarning, match="random sample"):
+        table = index.locate(["cities such as", "w1"], limit=1000)
+    assert numpy.isnan(table["sample_of"][0])
+    assert table["sample_of"][-1] == index.count("w1").occurrences
+
+
+def test_errors_are_ordinary_exceptions(index, tmp_path):
+    with pytest.raises(FileNotFoundError, match="there is no index"):
+        suchas.Index(tmp_path / "nothing")
+    with pytest.raises(ValueError, match="exactly one <X>"):
+        index.fill("no slot")
+    with pytest.raises(ValueError, match="'words', 'case', 'exact'"):
+        index.count("a", match="loose")
+    with pytest.raises(ValueError, match="paths is empty"):
+        suchas.build([], tmp_path)
+    with pytest.raises(ValueError, match="at least 64MB"):
+        suchas.build(SAMPLE, tmp_path, memory="1MB")
+    with pytest.raises(NotADirectoryError):
+        suchas.build(SAMPLE, SAMPLE / "index")
+    for not_text in [None, b"bytes", ["a", float("nan")]]:
+        with pytest.raises(TypeError):
+            index.count(not_text)
+    suchas.build(SAMPLE, tmp_path)
+    next(tmp_path.glob("*.shard")).unlink()
+    with pytest.raises(OSError, match="it is missing"):
+        suchas.Index(tmp_path)
+
+
+def test_lost_input_is_a_warning_and_other_news_is_logged(tmp_path, caplog):
+    (tmp_path / "pages.jsonl").write_text('{"body": "one page"}\n{"body": "cut sh\n')
+    with pytest.warns(suchas.SuchasWarning), caplog.at_level(logging.INFO, "suchas"):
+        suchas.build(tmp_path / "pages.jsonl", tmp_path / "index", text_field="body")
+    assert "added 1 document" in caplog.text
+    with pytest.warns(suchas.SuchasWarning, match="incomplete") as caught:
+        assert suchas.Index(tmp_path / "index").info()["losses"] == 1
+    assert caught[0].filename == __file__
+
+
+def test_another_thread_runs_during_a_build_and_its_ctrl_c_stops_it(crawl, index, tmp_path):
+    def press_ctrl_c():
+        while not any(tmp_path.glob("*.shard")):
+            time.sleep(0.001)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=press_ctrl_c, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        suchas.build(crawl, tmp_path, shard_words=200)
+    with pytest.warns(suchas.SuchasWarning, match="not finished"):
+        assert suchas.Index(tmp_path).info()["documents"] < index.info()["documents"]
+    assert suchas.build(crawl, tmp_path).info()["fingerprint"] == index.info()["fingerprint"]
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+@pytest.mark.parametrize("phrases", [PHRASES, PHRASES * 1000], ids=["few", "many"])
+def test_an_index_goes_to_other_processes(index, start, phrases):
+    expected = index.count(phrases).tolist()
+    with multiprocessing.get_context(start).Pool(1) as pool:
+        assert pool.apply_async(methodcaller("count", phrases), [index]).get(60).tolist() == expected
+
+
+def test_the_command_is_the_same_release():
+    assert command("--version") == [[f"suchas {suchas.__version__}"]]
