@@ -11,8 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::{Row, Rows, sigmoid};
 
 /// Training ends after a pass in which the examples' log-odds moved by less than this, on average.
-const TOLERANCE: f64 = 0.01;
-const MAX_PASSES: usize = 50;
+const TOLERANCE: f64 = 0.03;
+const MAX_PASSES: usize = 20;
+/// An example is easy if it adds less than this to its own score.
+const EASY: f64 = 0.1;
+const HARD_PASSES: usize = 2;
 
 /// A row with its label. A row may serve in several examples, which is how a soft label is given.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +66,13 @@ impl Logistic {
             let moved: f64 = states.iter_mut().map(|state| state.step(rows, &mut model)).sum();
             if moved <= TOLERANCE * states.len() as f64 {
                 break;
+            }
+            // Most examples are so easy that they hardly touch the weights. The others get more turns.
+            let mut hard: Vec<_> =
+                states.iter_mut().filter(|state| state.norm * state.share > EASY).collect();
+            for _ in 0..HARD_PASSES {
+                hard.shuffle(&mut random);
+                hard.iter_mut().for_each(|state| _ = state.step(rows, &mut model));
             }
         }
         let mut duals = vec![0.0; examples.len()];

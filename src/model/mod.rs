@@ -5,9 +5,11 @@
 
 mod logistic;
 mod rows;
+mod trees;
 
 pub use logistic::{Example, Fit, Logistic};
 pub use rows::{Row, Rows};
+pub use trees::{Boosting, Forest};
 
 /// The probability whose log-odds are `score`.
 pub fn sigmoid(score: f64) -> f64 {
