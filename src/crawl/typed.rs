@@ -9,7 +9,7 @@ use crate::error::At;
 use crate::{Error, Result};
 
 /// What separates cells, the least likely to be part of a name first.
-const DELIMITERS: [char; 3] = ['\t', ';', ','];
+pub(crate) const DELIMITERS: [char; 3] = ['\t', ';', ','];
 
 /// The columns of our own results that hold names.
 const NAME_COLUMNS: [&str; 2] = ["instance", "phrase"];
@@ -53,7 +53,7 @@ fn shown(path: &Path) -> &Path {
     if path == Path::new("-") { Path::new("standard input") } else { path }
 }
 
-fn at_line(path: &Path, line: usize, cause: &str) -> Error {
+pub(crate) fn at_line(path: &Path, line: usize, cause: &str) -> Error {
     Error::input(format!("{}, line {line}: {cause}", shown(path).display()))
 }
 
@@ -62,7 +62,7 @@ fn trim(text: &str) -> &str {
     text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
 }
 
-fn all_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn all_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
     let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
         .filter(move |&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
@@ -119,10 +119,14 @@ fn names(text: &str) -> Result<Vec<String>, (usize, &'static str)> {
         if name.contains("<X>") {
             return Err((number, "this is a pattern, where a name is expected. Give one name a line"));
         }
-        let unguarded = name.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@']));
-        names.push(unguarded.unwrap_or(name).to_owned());
+        names.push(unguarded(name).to_owned());
     }
     Ok(names)
+}
+
+/// A cell without the apostrophe that keeps a spreadsheet from taking it for a formula.
+pub(crate) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
 }
 
 fn is_name_column(cell: &str) -> bool {
@@ -165,7 +169,7 @@ fn is_surely_row(line: &str, delimiter: char) -> bool {
 
 /// The cells of one line; there is at least one. Quotes count only around a whole cell, so that a typed name such
 /// as `"Weird Al" Yankovic` keeps its own, and an open quote never swallows the lines after it, as it does in CSV.
-fn cells(mut line: &str, delimiter: char) -> Vec<Cow<'_, str>> {
+pub(crate) fn cells(mut line: &str, delimiter: char) -> Vec<Cow<'_, str>> {
     let mut cells = Vec::new();
     loop {
         let (cell, rest) = quoted_cell(line, delimiter).unwrap_or_else(|| {
