@@ -17,6 +17,8 @@ pub mod model;
 
 pub mod classes;
 
+pub mod events;
+
 pub mod report;
 
 pub mod jobs;

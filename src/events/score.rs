@@ -1,0 +1,164 @@
+//! Scores fillers against a key, by head noun or by whole string, as work on MUC-4 does.
+
+use std::collections::BTreeSet;
+
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+use super::roles::Entity;
+use crate::text;
+
+/// When a filler counts as one in the key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matching {
+    /// The two have the same head: the last word before any preposition or relative word.
+    Head,
+    /// They have the same words, but for articles, punctuation and letter case.
+    Exact,
+}
+
+impl Matching {
+    /// What two fillers must share.
+    pub(super) fn key(self, filler: &str) -> String {
+        let bare = without_punctuation(&text::fold(filler));
+        let words: Vec<&str> = bare.split_whitespace().filter(|word| !is_article(word)).collect();
+        match self {
+            Self::Exact => words.join(" "),
+            Self::Head => {
+                let end = (1..words.len()).find(|&at| follows_head(words[at])).unwrap_or(words.len());
+                words[..end].last().map_or_else(String::new, |&head| head.into())
+            }
+        }
+    }
+}
+
+pub(super) fn without_punctuation(word: &str) -> String {
+    word.replace(|c: char| c.is_ascii_punctuation() || matches!(c, '’' | '‘' | '“' | '”'), "")
+}
+
+pub(super) fn is_article(word: &str) -> bool {
+    matches!(word, "a" | "an" | "the")
+}
+
+pub(super) fn follows_head(word: &str) -> bool {
+    ["of", "in", "on", "at", "for", "from", "with", "by", "to", "near", "who", "that", "which"]
+        .contains(&word)
+}
+
+/// The counts behind precision and recall, for one role.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Tally {
+    guesses: usize,
+    right: usize,
+    /// Right guesses, where no two may name the same entity.
+    right_once: usize,
+    entities: usize,
+    found: usize,
+}
+
+impl Tally {
+    fn new(guesses: &[String], key: &[Entity], matching: Matching) -> Self {
+        let guesses: BTreeSet<String> = guesses.iter().map(|guess| matching.key(guess)).collect();
+        let key: Vec<Vec<String>> =
+            key.iter().map(|names| names.iter().map(|name| matching.key(name)).collect()).collect();
+        let named = |guess| (0..key.len()).filter(|&entity| key[entity].contains(guess)).collect();
+        let named: Vec<Vec<usize>> = guesses.iter().map(named).collect();
+        let mut owners = vec![None; key.len()];
+        Self {
+            guesses: guesses.len(),
+            right: named.iter().filter(|entities| !entities.is_empty()).count(),
+            right_once: (0..named.len())
+                .filter(|&guess| assign(guess, &named, &mut owners, &mut vec![false; key.len()]))
+                .count(),
+            entities: key.len(),
+            found: key.iter().filter(|names| names.iter().any(|name| guesses.contains(name))).count(),
+        }
+    }
+}
+
+/// Finds an entity for `guess`, moving earlier guesses to others if need be: a step of bipartite matching.
+fn assign(guess: usize, named: &[Vec<usize>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
+    named[guess].iter().any(|&entity| {
+        let free = !std::mem::replace(&mut tried[entity], true)
+            && owners[entity].is_none_or(|owner| assign(owner, named, owners, tried));
+        if free {
+            owners[entity] = Some(guess);
+        }
+        free
+    })
+}
+
+/// Precision and recall, from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Figures {
+    /// The share of distinct fillers that are in the key.
+    pub precision: f64,
+    /// The share of the key's entities that were found under any of their names.
+    pub recall: f64,
+}
+
+impl Figures {
+    /// The harmonic mean of the two.
+    pub fn f(&self) -> f64 {
+        if self.recall > 0.0 {
+            2.0 * self.precision * self.recall / (self.precision + self.recall)
+        } else {
+            0.0
+        }
+    }
+}
+
+/// How the fillers of some documents compare with their keys.
+pub struct Scores {
+    /// By document, then by role.
+    tallies: Vec<Vec<Tally>>,
+}
+
+impl Scores {
+    /// Compares each document's fillers with its key. Both are lists by role.
+    pub fn new<'a>(
+        documents: impl IntoIterator<Item = (&'a [Vec<String>], &'a [Vec<Entity>])>,
+        matching: Matching,
+    ) -> Self {
+        let tally = |(guesses, key): (&[Vec<String>], &[Vec<Entity>])| {
+            guesses.iter().zip(key).map(|(guesses, key)| Tally::new(guesses, key, matching)).collect()
+        };
+        Self { tallies: documents.into_iter().map(tally).collect() }
+    }
+
+    /// Precision and recall, each averaged over `roles`.
+    pub fn mean(&self, roles: &[usize]) -> Figures {
+        mean(&self.tallies.iter().collect::<Vec<_>>(), roles, |tally| tally.right)
+    }
+
+    /// The same, where a second name for an entity that is already found counts as an error.
+    pub fn mean_crediting_once(&self, roles: &[usize]) -> Figures {
+        mean(&self.tallies.iter().collect::<Vec<_>>(), roles, |tally| tally.right_once)
+    }
+
+    /// A 95% interval for the F of [`Self::mean`], from 2,000 bootstrap samples of the documents.
+    pub fn interval(&self, roles: &[usize]) -> [f64; 2] {
+        const SAMPLES: usize = 2000;
+        let (mut random, count) = (ChaCha8Rng::seed_from_u64(0), self.tallies.len());
+        let mut draw =
+            || (0..count).map(|_| &self.tallies[random.random_range(0..count)]).collect::<Vec<_>>();
+        let mut scores: Vec<f64> =
+            (0..SAMPLES).map(|_| mean(&draw(), roles, |tally| tally.right).f()).collect();
+        scores.sort_by(f64::total_cmp);
+        [scores[SAMPLES / 40], scores[SAMPLES - 1 - SAMPLES / 40]]
+    }
+}
+
+fn mean(documents: &[&Vec<Tally>], roles: &[usize], right: fn(&Tally) -> usize) -> Figures {
+    let ratio = |part: fn(&Tally) -> usize, whole: fn(&Tally) -> usize| {
+        let total = |role: usize, count: fn(&Tally) -> usize| {
+            documents.iter().map(|tallies| count(&tallies[role])).sum::<usize>()
+        };
+        let ratios = roles.iter().map(|&role| total(role, part) as f64 / total(role, whole).max(1) as f64);
+        ratios.sum::<f64>() / roles.len().max(1) as f64
+    };
+    Figures {
+        precision: ratio(right, |tally| tally.guesses),
+        recall: ratio(|tally| tally.found, |tally| tally.entities),
+    }
+}

@@ -1,0 +1,164 @@
+//! A shallow parser of English, which also reads text in capitals: tokens, tags, groups, clauses, patterns.
+
+mod chunks;
+mod clauses;
+mod tagger;
+mod templates;
+mod tokens;
+mod treebank;
+mod verbs;
+
+use std::ops::Range;
+
+pub(super) use chunks::NounGroup;
+pub(super) use tagger::Tag;
+pub use tagger::Tagger;
+pub(super) use templates::{Match, normalise};
+pub(super) use tokens::Token;
+pub use treebank::Treebank;
+
+use super::wordnet::{Lemma, Part, WordNet};
+use crate::text;
+
+/// A longer sentence is parsed in pieces, so that time stays in proportion to the text.
+const MAX_TOKENS: usize = 200;
+
+/// Finds the noun groups of a text, and the patterns that extract them.
+pub struct Parser {
+    pub(super) wordnet: WordNet,
+    tagger: Tagger,
+}
+
+/// A parsed sentence.
+pub(super) struct Sentence<'a> {
+    /// What the tokens' spans point into.
+    source: &'a str,
+    pub tokens: Vec<Token>,
+    pub groups: Vec<NounGroup>,
+    /// For each group, the patterns that extract it.
+    pub matches: Vec<Vec<Match>>,
+}
+
+impl<'a> Sentence<'a> {
+    /// The head of a noun group.
+    pub fn head(&self, group: usize) -> &Token {
+        &self.tokens[self.groups[group].head]
+    }
+
+    /// Each noun group with each pattern that extracts it.
+    pub fn patterns(&self) -> impl Iterator<Item = (usize, &Match)> {
+        self.matches
+            .iter()
+            .enumerate()
+            .flat_map(|(group, matches)| matches.iter().map(move |found| (group, found)))
+    }
+
+    /// The sentence as it is written.
+    pub fn text(&self) -> &'a str {
+        self.quote(0..self.tokens.len())
+    }
+
+    /// Some of its tokens, at least one, as they are written.
+    pub fn quote(&self, tokens: Range<usize>) -> &'a str {
+        &self.source[self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end]
+    }
+
+    /// As [`Self::quote`], with the quotation mark on either side if its partner is inside.
+    pub fn filler(&self, tokens: Range<usize>) -> &'a str {
+        let is_quote = |at: usize| self.tokens.get(at).is_some_and(|token| token.word == "\"");
+        match tokens.clone().filter(|&at| is_quote(at)).count() % 2 {
+            1 if is_quote(tokens.start.wrapping_sub(1)) => self.quote(tokens.start - 1..tokens.end),
+            1 if is_quote(tokens.end) => self.quote(tokens.start..tokens.end + 1),
+            _ => self.quote(tokens),
+        }
+    }
+}
+
+impl Parser {
+    /// A parser with the built-in tagger.
+    pub fn new(wordnet: WordNet) -> Self {
+        Self { wordnet, tagger: Tagger::built_in() }
+    }
+
+    /// The sentences of `text`, parsed one at a time.
+    pub(super) fn parse<'a>(&self, text: &'a str) -> impl Iterator<Item = Sentence<'a>> {
+        text::sentences(text).into_iter().flat_map(move |source| {
+            let mut tokens = tokens::tokens(source).into_iter();
+            std::iter::from_fn(move || {
+                let piece: Vec<Token> = tokens.by_ref().take(MAX_TOKENS).collect();
+                (!piece.is_empty()).then(|| self.sentence(source, piece))
+            })
+        })
+    }
+
+    fn sentence<'a>(&self, source: &'a str, mut tokens: Vec<Token>) -> Sentence<'a> {
+        let lemmas: Vec<_> = tokens.iter().map(|token| self.wordnet.lemmas(&token.word)).collect();
+        let clues = tokens
+            .iter()
+            .zip(&lemmas)
+            .map(|(token, lemmas)| tagger::Clues::new(token, lemmas, &self.wordnet));
+        let tags = self.tagger.tag(&clues.collect::<Vec<_>>());
+        for ((token, tag), lemmas) in tokens.iter_mut().zip(tags).zip(&lemmas) {
+            // The treebank has signs such as "%" as nouns, but they name nothing.
+            token.tag = if tag == Tag::Name && !token.is_word() { Tag::Noun } else { tag };
+            self.look_up(token, lemmas);
+        }
+        tokens::join_hyphenated(&mut tokens);
+        self.look_up_compounds(&mut tokens);
+        let (chunks, mut groups) = chunks::chunks(&tokens);
+        let links = clauses::Links::find(&chunks, &mut groups);
+        let matches = templates::matches(&tokens, &groups, &links, &self.wordnet);
+        Sentence { source, tokens, groups, matches }
+    }
+
+    /// Gives a tagged token its lemma and sense.
+    fn look_up(&self, token: &mut Token, lemmas: &[Option<Lemma>; 4]) {
+        let (lemma, base) = match token.tag {
+            Tag::Noun => (lemmas[Part::Noun as usize], None),
+            // "AIDS" is not the plural of "aid".
+            Tag::Name => {
+                (self.wordnet.exactly(&token.word, Part::Noun).or(lemmas[Part::Noun as usize]), None)
+            }
+            tag if tag.is_verb() => (lemmas[Part::Verb as usize], verbs::irregular_base(&token.word)),
+            _ => (None, None),
+        };
+        token.lemma = base.or(lemma.map(|lemma| lemma.text)).unwrap_or(&token.word).to_owned();
+        self.give_sense(token, lemma);
+    }
+
+    fn give_sense(&self, token: &mut Token, lemma: Option<Lemma>) {
+        token.sense = lemma.and_then(|lemma| lemma.senses.first().copied());
+        token.topic = token.sense.and_then(|sense| self.wordnet.topic(sense));
+    }
+
+    /// Looks up hyphenated words, and pairs such as "bird flu" and "armed forces".
+    fn look_up_compounds(&self, tokens: &mut [Token]) {
+        let mut pair = String::new();
+        for at in 0..tokens.len() {
+            let (before, [token, ..]) = tokens.split_at_mut(at) else { continue };
+            if let Some((_, last)) = token.word.rsplit_once('-').filter(|_| token.is_word()) {
+                let known = |word| Some(self.wordnet.lemmas(word)).filter(|lemmas| lemmas[0].is_some());
+                let noun = known(&token.word).or_else(|| known(last)).and_then(|lemmas| lemmas[0]);
+                token.lemma.clone_from(&token.word);
+                self.give_sense(token, noun.filter(|_| token.tag.is_noun()));
+            }
+            let modifies =
+                |tag: Tag| tag.is_noun() || matches!(tag, Tag::Adjective | Tag::Participle | Tag::Gerund);
+            let Some(first) = before.last_mut().filter(|first| token.tag.is_noun() && modifies(first.tag))
+            else {
+                continue;
+            };
+            let compound = [&token.word, &token.lemma].into_iter().find_map(|last| {
+                pair.clear();
+                pair.extend([&first.word, "_", last]);
+                self.wordnet.exactly(&pair, Part::Noun)
+            });
+            if compound.is_some() {
+                self.give_sense(token, compound);
+                if first.tag.is_verb() {
+                    first.tag = Tag::Adjective;
+                }
+            }
+        }
+    }
+}
