@@ -2,6 +2,7 @@
 
 mod bench;
 mod count;
+mod events;
 mod fetch;
 mod index;
 mod look;
@@ -46,6 +47,7 @@ enum Command {
     Fill(look::FillArguments),
     Locate(look::LocateArguments),
     Search(look::SearchArguments),
+    Events(events::EventsArguments),
     Bench(bench::BenchArguments),
     Info(index::InfoArguments),
     Verify(index::VerifyArguments),
@@ -68,6 +70,7 @@ impl Command {
             Self::Fill(arguments) => arguments.run(session),
             Self::Locate(arguments) => arguments.run(session),
             Self::Search(arguments) => arguments.run(session),
+            Self::Events(arguments) => arguments.run(session),
             Self::Bench(arguments) => arguments.run(session),
             Self::Info(arguments) => arguments.run(session),
             Self::Verify(arguments) => arguments.run(session),

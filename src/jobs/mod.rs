@@ -2,6 +2,7 @@
 
 mod bench;
 mod count;
+pub mod events;
 pub mod experiment;
 mod index;
 mod info;
@@ -21,7 +22,8 @@ use crate::query::Handler;
 
 /// The handler of the request called `name`, for a worker of a cluster.
 pub fn handler(name: &str) -> Option<Handler> {
-    let handlers = [crate::query::HANDLERS, crate::names::HANDLERS, crate::classes::HANDLERS];
+    let handlers =
+        [crate::query::HANDLERS, crate::names::HANDLERS, crate::classes::HANDLERS, crate::events::HANDLERS];
     handlers.into_iter().flatten().find(|handler| handler.name == name).copied()
 }
 

@@ -1,0 +1,91 @@
+use std::fs;
+
+use crate::support::{Sandbox, in_repository};
+
+/// A working folder with `attacks.toml`, which has a role with the given seeds, and `news.jsonl`.
+fn sandbox(seeds: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let wordnet = toml::Value::from(in_repository("tests/fixtures/wordnet").to_str().unwrap());
+    sandbox.write(
+        "attacks.toml",
+        format!("wordnet = {wordnet}\n[[roles]]\nname = 'victim'\nclasses = ['person']\nseeds = [{seeds}]"),
+    );
+    let pages = [
+        ("https://a.example/", "They kidnapped the mayor. They burned a house."),
+        ("", "The old judge was killed."),
+    ];
+    sandbox.write_pages("news.jsonl", &pages);
+    sandbox
+}
+
+const LEARN: [&str; 5] = ["events", "learn", "attacks.toml", "--method", "baseline"];
+const EXTRACT: [&str; 4] = ["events", "extract", "out/attacks", "news.jsonl"];
+const HEADER: &str = "url\trole\tfiller\tprobability\tpattern\tevidence\n";
+const MAYOR: &str = "https://a.example/\tvictim\tmayor\t0.900\tkidnapped <X>\tThey kidnapped the mayor.\n";
+
+#[test]
+fn seeds_extract_alike_from_files_and_from_the_index() {
+    let sandbox = sandbox("'kidnaps <X>', 'burned <X>'");
+    assert!(sandbox.ok(&LEARN).contains("victim\tkidnapped <X>\t0.900\tgiven"));
+    assert_eq!(sandbox.ok(&EXTRACT), [HEADER, MAYOR].concat());
+    sandbox.ok(&["index", "news.jsonl"]);
+    assert_eq!(
+        sandbox.ok(&["events", "extract", "out/attacks", "--query", "house"]),
+        [HEADER, MAYOR].concat()
+    );
+    assert_eq!(sandbox.ok(&["events", "extract", "out/attacks", "--query", "judge"]), HEADER);
+    sandbox.says(&["events", "learn", "attacks.toml"], 0, "\"burned <X>\" extracts no victim");
+}
+
+#[test]
+fn an_edited_list_of_patterns_counts_and_is_never_overwritten() {
+    let sandbox = sandbox("'kidnapped <X>'");
+    sandbox.ok(&LEARN);
+    sandbox
+        .write("out/attacks/patterns.tsv", "Pattern;Role;Probability\r\n<X> is killed;victim;0,5\r\n;;\r\n");
+    let judge = "news.jsonl#2\tvictim\told judge\t0.500\t<X> was killed\tThe old judge was killed.\n";
+    assert_eq!(sandbox.ok(&EXTRACT), [HEADER, judge].concat());
+    sandbox.says(&LEARN, 2, "would be overwritten");
+    sandbox.ok(&[&LEARN[..], &["--patterns", "out/attacks/patterns.tsv", "--out", "both"]].concat());
+    assert_eq!(sandbox.ok(&["events", "extract", "both", "news.jsonl"]), [HEADER, MAYOR, judge].concat());
+}
+
+#[test]
+fn labelled_documents_teach_patterns_and_classifiers() {
+    let sandbox = sandbox("");
+    let line = |number: usize| {
+        let person = ["judge", "farmer", "driver"][number % 3];
+        let (verb, victims) =
+            if number.is_multiple_of(2) { ("kidnapped", vec![person]) } else { ("visited", Vec::new()) };
+        let text = format!("They {verb} the {person}. It was day {number}.");
+        format!("{}\n", serde_json::json!({"text": text, "roles": {"victim": victims}}))
+    };
+    sandbox.write("key.jsonl", (0..120).map(line).collect::<String>());
+    for method in ["baseline", "full"] {
+        sandbox.ok(&["events", "learn", "attacks.toml", "--labelled", "key.jsonl", "--method", method]);
+        let found = sandbox.ok(&EXTRACT);
+        assert!(found.contains("victim\tmayor\t0.") && found.contains("kidnapped <X>"), "{method}: {found}");
+    }
+}
+
+#[test]
+fn bad_input_is_explained() {
+    let sandbox = sandbox("");
+    let with = |more: &[&'static str]| [&LEARN[..], more].concat();
+    sandbox.says(&LEARN, 2, "nothing to learn from");
+    sandbox.says(&with(&["--set", "wordnet=nowhere"]), 2, "apt-get install wordnet-base");
+    sandbox.says(&with(&["--set", "roles=[{name='a', classes=['persn']}]"]), 2, "\"persn\"");
+    sandbox.write("key.jsonl", "\n{\"text\": \"\", \"roles\": {\"target\": []}}");
+    sandbox.says(&with(&["--labelled", "key.jsonl"]), 2, "key.jsonl, line 2: there is no role \"target\"");
+    sandbox.write("list.csv", "role,pattern\nvictim,killed");
+    sandbox.says(&with(&["--patterns", "list.csv"]), 2, "list.csv, line 2: ");
+    sandbox.says(&EXTRACT, 2, "suchas events learn");
+
+    sandbox.ok(&with(&["--set", "roles=[{name='a', seeds=['killed <X>']}]"]));
+    sandbox.write("news.jsonl", "{\"text\": \"They killed a man.\"}\n{\"text\": \n");
+    assert!(sandbox.says(&EXTRACT, 1, "news.jsonl, at byte").stdout.contains("a\tman"));
+    let mut model = fs::read(sandbox.path("out/attacks/model.bin")).unwrap();
+    model.pop();
+    sandbox.write("out/attacks/model.bin", model);
+    sandbox.says(&EXTRACT, 2, "is damaged");
+}
