@@ -1,11 +1,12 @@
 //! Counts every pattern with every instance.
 //!
 //! Nearly all cells are zero. So where a line of the grid (an instance, or a pattern) is rare, its hits are
-//! read once to see which cells can be anything else, and only those are searched for.
+//! read once, which counts the whole line. Only where both lines are common is a cell searched for.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::count::BATCH;
 use super::frames::{Frame, Frames};
 use super::{Corpus, Count, Engine, Filter, Request, merge_sorted};
 use crate::Result;
@@ -126,29 +127,40 @@ impl Request for CountGrid {
         let instances: Vec<&[WordId]> = self.instances.spans().map(|span| &instance_words[span]).collect();
         let columns = Lines::new(table, &instances);
 
-        // A pattern with words on one side only is a phrase, and the instances can be frames around it.
-        let (after, rest): (Vec<u32>, Vec<u32>) =
-            (0..patterns.len() as u32).partition(|&row| matches!(patterns[row as usize], ([_, ..], [])));
-        let (before, mut by_columns): (Vec<u32>, Vec<u32>) =
-            rest.iter().partition(|&&row| matches!(patterns[row as usize], ([], [_, ..])));
-        let lefts: Vec<&[WordId]> = after.iter().map(|&row| patterns[row as usize].0).collect();
-        let rights: Vec<&[WordId]> = before.iter().map(|&row| patterns[row as usize].1).collect();
-        let (lefts, rights) = (Lines::new(table, &lefts), Lines::new(table, &rights));
+        // A pattern with words on one side only is a phrase too, and the instances can be frames around it.
+        let one_side = |is_left: bool| -> Vec<&[WordId]> {
+            let sides =
+                patterns.iter().map(|&(left, right)| if is_left { (left, right) } else { (right, left) });
+            sides.map(|(side, other)| if other.is_empty() { side } else { &[] }).collect()
+        };
+        let (mut lefts, mut rights) =
+            (Lines::new(table, &one_side(true)), Lines::new(table, &one_side(false)));
+        let is_two_sided =
+            |row: &u32| patterns[*row as usize].0.is_empty() == patterns[*row as usize].1.is_empty();
+        let mut by_columns: Vec<u32> = (0..patterns.len() as u32).filter(is_two_sided).collect();
 
-        let mut cells = Vec::new();
-        let by_rows =
-            lefts.cost(instances.len()) + rights.cost(instances.len()) + columns.cost(by_columns.len());
-        if by_rows + instances.len() as u64 * HITS_PER_SEARCH < columns.cost(patterns.len()) {
-            let frames: Vec<Frame> = instances.iter().map(|&words| (&[][..], words)).collect();
-            cells.extend(lefts.count(&frames, |line, frame| (after[line], frame as u32)));
-            let frames: Vec<Frame> = instances.iter().map(|&words| (words, &[][..])).collect();
-            cells.extend(rights.count(&frames, |line, frame| (before[line], frame as u32)));
-        } else {
-            by_columns.extend(after.iter().chain(&before));
-        }
+        // The rows with up to so many hits are counted as rows, and the others by columns.
+        let total = |&most: &u64| {
+            let (rare, common): (Vec<u64>, Vec<u64>) =
+                lefts.hits().chain(rights.hits()).partition(|&hits| hits <= most);
+            let trie = if rare.is_empty() { 0 } else { instances.len() as u64 * HITS_PER_SEARCH };
+            trie + cost(rare.into_iter(), instances.len())
+                + cost(columns.hits(), by_columns.len() + common.len())
+        };
+        let most = (0..32).map(|bits| (1 << bits) - 1).min_by_key(total).unwrap_or(0);
+        by_columns.extend(lefts.remove_above(most).chain(rights.remove_above(most)));
+
+        let frames: Vec<Frame> = instances.iter().map(|&words| (&[][..], words)).collect();
+        let mut cells = lefts.count(&frames, |line, frame| (line as u32, frame as u32));
+        let frames: Vec<Frame> = instances.iter().map(|&words| (words, &[][..])).collect();
+        cells.extend(rights.count(&frames, |line, frame| (line as u32, frame as u32)));
         let frames: Vec<Frame> = by_columns.iter().map(|&row| patterns[row as usize]).collect();
         cells.extend(columns.count(&frames, |line, frame| (by_columns[frame], line as u32)));
-        cells.par_sort_unstable_by_key(|cell| u64::from(cell.pattern) << 32 | u64::from(cell.instance));
+        // Each pattern's cells are nearly in order already.
+        cells.sort_by_key(|cell| cell.pattern);
+        cells
+            .chunk_by_mut(|one, other| one.pattern == other.pattern)
+            .for_each(|row| row.sort_by_key(|cell| cell.instance));
         Ok(cells)
     }
 
@@ -161,6 +173,11 @@ impl Request for CountGrid {
             |sum, cell| sum.count += cell.count,
         )
     }
+}
+
+/// Of crossing lines that have these numbers of hits with so many frames, in hits read.
+fn cost(lines: impl Iterator<Item = u64>, frames: usize) -> u64 {
+    lines.map(|hits| hits.min(frames as u64 * HITS_PER_SEARCH)).sum()
 }
 
 /// The rows or the columns of a grid that occur at all: their numbers, words and hits.
@@ -176,12 +193,15 @@ impl<'a> Lines<'a> {
         Self { table, lines }
     }
 
-    /// Of crossing them with so many frames, in hits read.
-    fn cost(&self, frames: usize) -> u64 {
+    fn hits(&self) -> impl Iterator<Item = u64> {
+        self.lines.iter().map(|(_, _, hits)| hits.count().occurrences)
+    }
+
+    /// Takes out the lines with more than `most` hits, and gives their numbers.
+    fn remove_above(&mut self, most: u64) -> impl Iterator<Item = u32> {
         self.lines
-            .iter()
-            .map(|(_, _, hits)| hits.count().occurrences.min(frames as u64 * HITS_PER_SEARCH))
-            .sum()
+            .extract_if(.., move |(_, _, hits)| hits.count().occurrences > most)
+            .map(|(line, ..)| line as u32)
     }
 
     /// Counts every frame around every line. `place` gives the pattern and the instance of a line and a frame.
@@ -189,27 +209,34 @@ impl<'a> Lines<'a> {
         if frames.is_empty() || self.lines.is_empty() {
             return Vec::new();
         }
-        let (trie, all): (_, Vec<u32>) = (Frames::new(frames), (0..frames.len() as u32).collect());
-        let count_some = |lines: &[(usize, &[WordId], Hits)]| {
-            let (mut words, mut wanted) = (Vec::new(), Vec::new());
-            for &(line, phrase, hits) in lines {
-                let is_rare = hits.count().occurrences < frames.len() as u64 * HITS_PER_SEARCH;
-                let around = is_rare.then(|| trie.around(self.table, hits, phrase.len() as u32));
-                for &frame in around.as_ref().unwrap_or(&all) {
-                    let ((left, right), start) = (frames[frame as usize], words.len());
-                    words.extend(left.iter().chain(phrase).chain(right));
-                    wanted.push((place(line, frame as usize), start..words.len()));
-                }
-            }
+        let trie = Frames::new(frames);
+        let count_line = |&(line, phrase, hits): &(usize, &[WordId], Hits)| {
             let mut cells = Vec::new();
-            self.table.find_all_words(wanted.iter().map(|(_, span)| &words[span.clone()]), |index, hits| {
-                let (pattern, instance) = wanted[index].0;
-                cells.push(GridCell { pattern, instance, count: hits.count() });
-            });
+            let mut found = |frame, count| {
+                let (pattern, instance) = place(line, frame);
+                cells.push(GridCell { pattern, instance, count });
+            };
+            if hits.count().occurrences < frames.len() as u64 * HITS_PER_SEARCH {
+                trie.count_around(self.table, hits, phrase.len() as u32, |frame, count| {
+                    found(frame as usize, count)
+                });
+            } else {
+                self.search_each(frames, phrase, found);
+            }
             cells
         };
-        // Enough lines at a time to search in groups, and few enough to bound the phrases that are spelt out.
-        let at_a_time = ((1 << 15) / frames.len()).clamp(1, 64);
-        self.lines.par_chunks(at_a_time).flat_map_iter(count_some).collect()
+        self.lines.par_iter().flat_map_iter(count_line).collect()
+    }
+
+    fn search_each(&self, frames: &[Frame], phrase: &[WordId], mut found: impl FnMut(usize, Count)) {
+        for (number, frames) in frames.chunks(BATCH).enumerate() {
+            let (mut words, mut bounds) = (Vec::with_capacity(frames.len() * (phrase.len() + 4)), vec![0]);
+            for &(left, right) in frames {
+                [left, phrase, right].into_iter().flatten().for_each(|&word| words.push(word));
+                bounds.push(words.len());
+            }
+            let phrases = bounds.windows(2).map(|bounds| &words[bounds[0]..bounds[1]]);
+            self.table.find_all_words(phrases, |frame, hits| found(number * BATCH + frame, hits.count()));
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! Letter case and normal form.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
+use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The form in which words are compared: the same for every letter case, composed or decomposed.
@@ -19,10 +21,27 @@ pub fn fold_into(word: &str, out: &mut String) {
         out.push_str(word);
         out[start..].make_ascii_lowercase();
     } else {
-        // Going through capitals joins letters that share one: "ß" and "ss", "ς" and "σ".
-        let capitals = word.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
-        out.extend(capitals.flat_map(char::to_lowercase).nfc());
+        let start = out.len();
+        if word.chars().try_for_each(|c| fold_alone(c).map(|folded| out.push(folded))).is_none() {
+            out.truncate(start);
+            out.extend(fold_in_full(word));
+        }
     }
+}
+
+pub(super) fn fold_in_full(word: &str) -> impl Iterator<Item = char> {
+    // Going through capitals joins letters that share one: "ß" and "ss", "ς" and "σ".
+    word.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc()
+}
+
+/// The fold of a Latin, Greek, Cyrillic or common Han letter, if it is one letter whatever its neighbours are.
+fn fold_alone(c: char) -> Option<char> {
+    static FOLDS: [OnceLock<Option<char>>; 0x530] = [const { OnceLock::new() }; 0x530];
+    let Some(known) = FOLDS.get(c as usize) else { return matches!(c, '\u{4E00}'..='\u{9FFF}').then_some(c) };
+    *known.get_or_init(|| match fold_in_full(&c.to_string()).collect::<Vec<_>>()[..] {
+        [folded] if !is_combining_mark(c) => Some(folded),
+        _ => None,
+    })
 }
 
 /// `text` with its accents composed and its letter case kept.

@@ -7,6 +7,7 @@
 mod breaks;
 mod fold;
 mod phrase;
+mod plain;
 mod words;
 
 pub use breaks::{break_in, is_line_break, may_break};
@@ -14,6 +15,7 @@ pub use fold::{Case, fold, fold_into, nfc};
 pub use phrase::{
     BREAK, MAX_PHRASE_BYTES, Pattern, SLOT, check_lengths, for_each_symbol, key, sentences, symbols,
 };
+pub(crate) use plain::{PLAIN_BYTES, plain_words};
 pub use words::{Word, edges, has_words, is_word_char, words};
 
 /// Changes whenever a text could be split or folded differently. Shards record it.

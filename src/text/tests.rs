@@ -111,6 +111,20 @@ proptest! {
     }
 
     #[test]
+    fn folding_letter_by_letter_equals_folding_in_full(word in "[a-c\u{C0}-\u{52F}中]{1,4}") {
+        prop_assert_eq!(fold(&word), fold::fold_in_full(&word).collect::<String>());
+    }
+
+    #[test]
+    fn plain_words_are_the_words(text in "[aZ09 ,'(@/:`{]{0,70}[ .!?#+\n\té]?[ b]{0,3}") {
+        let padded = format!("{text}{:x<PLAIN_BYTES$}", "");
+        match plain_words(padded.as_bytes(), text.len()) {
+            Some(plain) => prop_assert_eq!(plain.map(|word| fold(&text[word])).collect::<Vec<_>>(), symbols(&text)),
+            None => prop_assert!(text.len() >= PLAIN_BYTES || text.contains(|c| ".!?#+\n\té".contains(c))),
+        }
+    }
+
+    #[test]
     fn copied_words_read_as_in_their_document(text in awkward_text(), from in 0..6usize, length in 1..6usize) {
         let copied: Vec<Word> = words(&text).skip(from).take(length).collect();
         if let (Some(first), Some(last)) = (copied.first(), copied.last()) {

@@ -1,6 +1,7 @@
 //! Finds the words of a text.
 
 use unicode_normalization::char::is_combining_mark;
+use wide::i8x16;
 
 /// A word as it is written, with what precedes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,13 +59,13 @@ struct Words<'a> {
 impl<'a> Iterator for Words<'a> {
     type Item = Word<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Word<'a>> {
         let (text, bytes) = (self.text, self.text.as_bytes());
-        let mut start = self.position;
+        let mut start = self.position + usize::from(*bytes.get(self.position)? == b' ');
         while !bytes.get(start)?.is_ascii_alphanumeric() {
             if !bytes[start].is_ascii() {
-                start += text[start..].find(is_word_char)?;
+                start += next_word(&text[start..])?;
                 break;
             }
             start += 1;
@@ -79,26 +80,34 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
-/// How many ASCII letters and digits `bytes` starts with. It tests eight bytes at once, because a
+#[inline(never)]
+fn next_word(text: &str) -> Option<usize> {
+    text.find(is_word_char)
+}
+
+/// How many ASCII letters and digits `bytes` starts with. It tests sixteen bytes at once, because a
 /// branch for each byte would be mispredicted once a word.
-#[inline]
+#[inline(always)]
 fn ascii_run(bytes: &[u8]) -> usize {
-    const EACH: u64 = u64::MAX / 255;
-    let within = |low7: u64, first: u8, last: u8| {
-        (low7 + EACH * u64::from(128 - first)) & !(low7 + EACH * u64::from(127 - last))
-    };
     let mut length = 0;
-    while let Some(chunk) = bytes[length..].first_chunk() {
-        let chunk = u64::from_le_bytes(*chunk);
-        let low7 = chunk & (EACH * 0x7F);
-        let alphanumeric = (within(low7 | (EACH * 0x20), b'a', b'z') | within(low7, b'0', b'9')) & !chunk;
-        let others = !alphanumeric & (EACH * 0x80);
-        if others != 0 {
-            return length + others.trailing_zeros() as usize / 8;
+    if let Some(&sixteen) = bytes.first_chunk() {
+        length = alphanumeric(sixteen).trailing_ones() as usize;
+        if length < 16 {
+            return length;
         }
-        length += 8;
     }
     length + bytes[length..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()
+}
+
+/// A bit for each of the bytes that is an ASCII letter or digit.
+#[inline(always)]
+pub(super) fn alphanumeric(sixteen: [u8; 16]) -> u32 {
+    // Read as signed, the bytes that are not ASCII lie below all others.
+    let bytes: i8x16 = bytemuck::cast(sixteen);
+    let splat = |byte: u8| i8x16::splat(byte as i8);
+    let within =
+        |bytes: i8x16, first: u8, last: u8| bytes.simd_gt(splat(first - 1)) & bytes.simd_lt(splat(last + 1));
+    (within(bytes | splat(0x20), b'a', b'z') | within(bytes, b'0', b'9')).to_bitmask()
 }
 
 /// The length of the word that `text` starts with, of which `known` bytes are ASCII.

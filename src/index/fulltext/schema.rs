@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use tantivy::Term;
-use tantivy::schema::{Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions};
-use tantivy::tokenizer::{MAX_TOKEN_LEN, Token, TokenStream, Tokenizer};
+use tantivy::schema::{Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+use tantivy::tokenizer::MAX_TOKEN_LEN;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// The folded words and the breaks, with positions.
@@ -19,15 +19,15 @@ pub(super) const SOURCE_HASH: Field = Field::from_field_id(6);
 pub(super) const RECORD: Field = Field::from_field_id(7);
 pub(super) const ID: Field = Field::from_field_id(8);
 
-pub(super) const TOKENIZER: &str = "symbols";
-
 pub(super) fn schema() -> Schema {
-    let indexing = TextFieldIndexing::default()
-        .set_tokenizer(TOKENIZER)
-        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let indexed = |option| {
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false).set_index_option(option);
+        TextOptions::default().set_indexing_options(indexing)
+    };
     let mut schema = Schema::builder();
-    schema.add_text_field("symbols", TextOptions::default().set_indexing_options(indexing));
-    schema.add_text_field("domains", STRING);
+    schema.add_text_field("symbols", indexed(IndexRecordOption::WithFreqsAndPositions));
+    schema.add_text_field("domains", indexed(IndexRecordOption::Basic));
     for name in ["text", "url", "host", "source", "source_hash"] {
         schema.add_text_field(name, STORED);
     }
@@ -40,50 +40,11 @@ pub(super) fn symbol_term(symbol: &str) -> Term {
     Term::from_field_text(SYMBOLS, &term_text(symbol))
 }
 
-/// tantivy drops a token that is too long, so a hash stands in for it. No word starts with `#`.
-#[inline]
-fn term_text(symbol: &str) -> Cow<'_, str> {
+/// A hash stands in for a word that is too long for tantivy. No word starts with `#`.
+pub(super) fn term_text(symbol: &str) -> Cow<'_, str> {
     if symbol.len() < MAX_TOKEN_LEN {
         symbol.into()
     } else {
         format!("#{:x}", xxh3_128(symbol.as_bytes())).into()
-    }
-}
-
-/// Hands tantivy the symbols that the tokeniser has already made, each followed by a space.
-#[derive(Clone, Default)]
-pub(super) struct Symbols(Token);
-
-pub(super) struct SymbolStream<'a> {
-    rest: &'a str,
-    token: &'a mut Token,
-}
-
-impl Tokenizer for Symbols {
-    type TokenStream<'a> = SymbolStream<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> SymbolStream<'a> {
-        self.0.reset();
-        SymbolStream { rest: text, token: &mut self.0 }
-    }
-}
-
-impl TokenStream for SymbolStream<'_> {
-    #[inline]
-    fn advance(&mut self) -> bool {
-        let Some(length) = memchr::memchr(b' ', self.rest.as_bytes()) else { return false };
-        self.token.text.clear();
-        self.token.text.push_str(&term_text(&self.rest[..length]));
-        self.token.position = self.token.position.wrapping_add(1);
-        self.rest = &self.rest[length + 1..];
-        true
-    }
-
-    fn token(&self) -> &Token {
-        self.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        self.token
     }
 }

@@ -5,36 +5,20 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use tantivy::directory::MmapDirectory;
+use tantivy::index::SegmentComponent;
+use tantivy::postings::InvertedIndexSerializer;
 use tantivy::store::{Compressor, ZstdCompressor};
-use tantivy::tokenizer::TokenizerManager;
 use tantivy::{IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
 use super::directory::{is_bookkeeping, with_kind};
-use super::schema::{self, Symbols};
-use crate::crawl::Document;
+use super::{Stored, postings, schema};
 use crate::error::At;
-use crate::index::site;
 use crate::index::storage::SectionWriter;
+use crate::index::table::Numbered;
 use crate::{Error, Result};
 
-/// Only sets the first size of tantivy's table of terms: a lone segment is never flushed early.
-const ARENA_HINT: usize = 8 << 20;
-
-/// A document that has been through the tokeniser, and waits for tantivy.
-pub(in crate::index) struct Prepared {
-    pub document: Document,
-    pub symbols: String,
-    pub host: String,
-    pub source: String,
-    pub source_hash: String,
-}
-
-impl Prepared {
-    /// About the memory that it holds.
-    pub fn bytes(&self) -> usize {
-        self.document.text.capacity() + self.symbols.capacity() + self.document.url.len() + 512
-    }
-}
+/// The memory for postings of tantivy's writer, which is given only stored fields.
+const LEAST_ARENA: usize = 1 << 20;
 
 pub(in crate::index) struct FullTextWriter {
     scratch: PathBuf,
@@ -45,27 +29,21 @@ impl FullTextWriter {
     /// Creates the folder `scratch`.
     pub fn create(scratch: &Path) -> Result<Self> {
         fs::create_dir(scratch).at(scratch)?;
-        let tokenizers = TokenizerManager::default();
-        tokenizers.register(schema::TOKENIZER, Symbols::default());
         let settings = IndexSettings {
             docstore_compression: Compressor::Zstd(ZstdCompressor { compression_level: Some(1) }),
             docstore_blocksize: 256 << 10,
-            // The two halves of a shard keep two threads busy.
-            docstore_compress_dedicated_thread: rayon::current_num_threads() > 2,
+            docstore_compress_dedicated_thread: false,
             ..IndexSettings::default()
         };
-        let builder =
-            tantivy::Index::builder().schema(schema::schema()).settings(settings).tokenizers(tokenizers);
+        let builder = tantivy::Index::builder().schema(schema::schema()).settings(settings);
         let directory = MmapDirectory::open(scratch).map_err(io::Error::other).at(scratch)?;
-        let segment = builder.single_segment_index_writer(directory, ARENA_HINT).map_err(failure(scratch))?;
+        let segment =
+            builder.single_segment_index_writer(directory, LEAST_ARENA).map_err(failure(scratch))?;
         Ok(Self { scratch: scratch.to_owned(), segment })
     }
 
-    pub fn add(&mut self, prepared: &Prepared) -> Result<()> {
-        let Prepared { document, symbols, host, source, source_hash } = prepared;
-        let mut fields = TantivyDocument::with_capacity(prepared.bytes());
-        fields.add_text(schema::SYMBOLS, symbols);
-        site::domains(host).for_each(|domain| fields.add_text(schema::DOMAINS, domain));
+    pub fn store(&mut self, Stored { document, source, source_hash }: &Stored, host: &str) -> Result<()> {
+        let mut fields = TantivyDocument::with_capacity(document.text.len() + 1024);
         fields.add_text(schema::TEXT, &document.text);
         fields.add_text(schema::URL, &document.url);
         fields.add_text(schema::HOST, host);
@@ -76,14 +54,16 @@ impl FullTextWriter {
         self.segment.add_document(fields).map_err(failure(&self.scratch))
     }
 
-    /// The memory that the postings take so far.
-    pub fn memory(&self) -> usize {
-        self.segment.mem_usage()
-    }
-
-    /// Writes the segment's files.
-    pub fn finish(self) -> Result<FinishedFullText> {
-        self.segment.finalize().map_err(failure(&self.scratch))?;
+    /// Writes the segment's files. `text` has the documents that were stored, in the same order.
+    pub fn finish(self, text: &Numbered) -> Result<FinishedFullText> {
+        let index = self.segment.finalize().map_err(failure(&self.scratch))?;
+        for segment in index.searchable_segments().map_err(failure(&self.scratch))? {
+            for empty in [SegmentComponent::Terms, SegmentComponent::Postings, SegmentComponent::Positions] {
+                fs::remove_file(self.scratch.join(segment.relative_path(empty))).at(&self.scratch)?;
+            }
+            let serializer = InvertedIndexSerializer::open(&segment).map_err(failure(&self.scratch))?;
+            postings::write(text, serializer).at(&self.scratch)?;
+        }
         Ok(FinishedFullText { scratch: self.scratch })
     }
 }

@@ -14,6 +14,9 @@ use tantivy::directory::OwnedBytes;
 pub(super) fn map(file: &File) -> io::Result<OwnedBytes> {
     // SAFETY: a file of an index is never changed once it has its name; it is only ever unlinked.
     let mapping = unsafe { Mmap::map(file)? };
+    // Searches are random access, and on small pages a third of their time would go to the TLB and to faults.
+    #[cfg(target_os = "linux")]
+    let _ = mapping.advise(memmap2::Advice::HugePage);
     Ok(OwnedBytes::new(Mapping(mapping)))
 }
 

@@ -53,11 +53,6 @@ impl SectionWriter {
         self.output.append(&trailer).at(&self.path)
     }
 
-    /// Waits until what has been written so far is on disk, which shortens [`Self::finish`].
-    pub fn sync(&self) -> Result<()> {
-        self.output.file.sync_data().at(&self.path)
-    }
-
     /// Writes the header and makes the file durable. Returns the header's checksum, which covers every section.
     pub fn finish(self) -> Result<u64> {
         let mut header =

@@ -7,6 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::lookup::Key;
 use crate::text;
 
+const PADDING: &str = match str::from_utf8(&[0; text::PLAIN_BYTES]) {
+    Ok(zeros) => zeros,
+    Err(_) => unreachable!(),
+};
+
 /// Tokenised phrases. It holds words and no ids, so it means the same to every shard.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Batch {
@@ -25,14 +30,42 @@ impl Batch {
             long_words: String::new(),
             ends: Vec::with_capacity(phrases.len()),
         };
-        for phrase in phrases {
-            text::for_each_symbol(phrase.as_ref(), |symbol| {
-                let key = Key::of_ascii_word(symbol).unwrap_or_else(|| batch.fold(symbol));
-                batch.keys.push(key);
-            });
+        // Joined and padded, the phrases can be read in wide loads up to their last letter.
+        let bytes: usize = phrases.iter().map(|phrase| phrase.as_ref().len()).sum();
+        let mut joined = String::with_capacity(bytes + PADDING.len());
+        joined.extend(phrases.iter().map(AsRef::as_ref).chain([PADDING]));
+        let mut rest = joined.as_str();
+        for length in phrases.iter().map(|phrase| phrase.as_ref().len()) {
+            match text::plain_words(rest.as_bytes(), length) {
+                Some(words) => words.for_each(|word| batch.push(rest, word)),
+                None => batch.push_symbols(rest, length),
+            }
             batch.ends.push(batch.keys.len());
+            rest = &rest[length..];
         }
         batch
+    }
+
+    /// Adds the symbols of the first `length` bytes of `padded`.
+    fn push_symbols(&mut self, padded: &str, length: usize) {
+        let mut previous = None;
+        for word in text::words(&padded[..length]) {
+            if previous
+                .replace(word.text)
+                .is_some_and(|before| text::break_in(before, word.gap, word.text).is_some())
+            {
+                self.keys.push(Key::of(text::BREAK));
+            }
+            self.push(padded, word.start..word.end());
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, padded: &str, word: Range<usize>) {
+        let key = Key::within(padded, word.clone())
+            .to_ascii_lowercase()
+            .unwrap_or_else(|| self.fold(&padded[word]));
+        self.keys.push(key);
     }
 
     fn fold(&mut self, word: &str) -> Key {

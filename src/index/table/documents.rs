@@ -52,6 +52,12 @@ impl Locator<'_> {
         document
     }
 
+    #[inline]
+    pub fn range(self, document: u32) -> Range<u32> {
+        let end = |document: u32| self.ends.get(document as usize).copied().unwrap_or(0);
+        end(document.wrapping_sub(1)).saturating_add(1)..end(document)
+    }
+
     pub fn documents(self) -> usize {
         self.ends.len()
     }
@@ -78,6 +84,11 @@ impl DocumentsBuilder {
             (self.sites.intern(Key::of(site), site), self.sources.intern(Key::of(source), source));
         self.facts.push(Facts { hash, record: document.record, site, source, words });
         hash
+    }
+
+    /// Each document's site, in order.
+    pub fn sites(&self) -> impl Iterator<Item = &str> {
+        self.facts.iter().map(|facts| self.sites.strings().get(facts.site))
     }
 
     pub fn string_bytes(&self) -> usize {
@@ -129,13 +140,26 @@ impl Documents {
     /// The document that `position` is in.
     #[inline]
     pub fn at(&self, position: u32) -> u32 {
-        Locator { ends: &self.ends, landmarks: &self.landmarks }.document_at(position)
+        self.locator().document_at(position)
+    }
+
+    #[inline]
+    fn locator(&self) -> Locator<'_> {
+        Locator { ends: &self.ends, landmarks: &self.landmarks }
+    }
+
+    /// Whether two positions, of which `earlier` is not the later, are in one document.
+    #[inline]
+    pub fn are_together(&self, earlier: u32, later: u32) -> bool {
+        let landmark = |index: u32| self.landmarks.get(index as usize).copied().unwrap_or(u32::MAX);
+        // Most pairs are far apart, which the landmarks alone show.
+        landmark(earlier / LANDMARK_STEP + 1) >= landmark(later / LANDMARK_STEP)
+            && self.at(earlier) == self.at(later)
     }
 
     /// The positions of the document's words and breaks. Its end stands just after them.
     pub fn range(&self, document: u32) -> Range<u32> {
-        let end = |document: u32| self.ends.get(document as usize).copied().unwrap_or(0);
-        end(document.wrapping_sub(1)).saturating_add(1)..end(document)
+        self.locator().range(document)
     }
 
     /// A hash of the URL and the text, the same in any shard.

@@ -1,5 +1,7 @@
 //! Hash tables from strings to ids, in which a short string is found with one cache miss.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -19,40 +21,41 @@ pub(super) struct Key {
 }
 
 impl Key {
-    #[inline(always)]
     pub fn of(string: &str) -> Self {
         let bytes = string.as_bytes();
-        let length = bytes.len();
-        let four = |at: usize| u64::from(bytemuck::pod_read_unaligned::<u32>(&bytes[at..at + 4]));
-        match bytes {
-            // Padding could not be told from a last byte of zero, nor an empty string from an empty slot.
-            [] | [.., 0] => Self::hashed(bytes),
-            // Overlapping loads cover each range of lengths without a loop.
-            _ if length < 4 => {
-                let one = |at: usize| u64::from(bytes[at]) << (8 * at);
-                Self { head: one(0) | one(length / 2) | one(length - 1), tail: 0 }
+        // Padding could not be told from a last byte of zero, nor an empty string from an empty slot.
+        if bytes.len() > INLINE_BYTES || matches!(bytes, [] | [.., 0]) {
+            return Self::hashed(bytes);
+        }
+        let mut padded = [0; INLINE_BYTES];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        bytemuck::cast(padded)
+    }
+
+    /// [`Self::of`] `text[range]`, which ends with a word. Loading what follows too saves a branch on its length.
+    #[inline(always)]
+    pub fn within(text: &str, range: Range<usize>) -> Self {
+        const MASKS: [u8; 2 * INLINE_BYTES] =
+            *b"\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\0\0\0\0\0\0\0\0\0\0\0\0";
+        let load = |bytes: &[u8], at: usize| {
+            Some(bytemuck::pod_read_unaligned::<Self>(bytes.get(at..)?.get(..INLINE_BYTES)?))
+        };
+        match (load(text.as_bytes(), range.start), load(&MASKS, INLINE_BYTES.wrapping_sub(range.len()))) {
+            (Some(loaded), Some(mask)) => {
+                Self { head: loaded.head & mask.head, tail: loaded.tail & mask.tail }
             }
-            _ if length <= 8 => Self { head: four(0) | four(length - 4) << (8 * (length - 4)), tail: 0 },
-            _ if length <= INLINE_BYTES => {
-                let tail = (four(length - 4) >> (8 * (INLINE_BYTES - length))) as u32;
-                Self { head: four(0) | four(4) << 32, tail }
-            }
-            _ => Self::hashed(bytes),
+            _ => Self::of(&text[range]),
         }
     }
 
-    /// The key of `word` in small letters, if it is short and ASCII.
+    /// The key of the same word in small letters, if it is short and ASCII.
     #[inline(always)]
-    pub fn of_ascii_word(word: &str) -> Option<Self> {
+    pub fn to_ascii_lowercase(self) -> Option<Self> {
         const EACH: u64 = u64::MAX / 255;
-        if word.len() > INLINE_BYTES {
-            return None;
-        }
-        let Self { head, tail } = Self::of(word);
-        // Of the ASCII characters that a word or a break can have, only letters have bit 6 set.
+        // Of the ASCII characters that a word can have, only letters have bit 6 set.
         let lower = |bytes: u64| bytes | (bytes & (EACH * 0x40)) >> 1;
-        ((head | u64::from(tail)) & (EACH * 0x80) == 0)
-            .then(|| Self { head: lower(head), tail: lower(tail.into()) as u32 })
+        ((self.head | u64::from(self.tail)) & (EACH * 0x80) == 0)
+            .then(|| Self { head: lower(self.head), tail: lower(self.tail.into()) as u32 })
     }
 
     fn hashed(bytes: &[u8]) -> Self {

@@ -6,6 +6,8 @@ mod code;
 mod documents;
 mod intake;
 mod lookup;
+mod numbered;
+mod pairs;
 mod search;
 mod sort;
 mod stream;
@@ -19,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use batch::Batch;
 pub use documents::Documents;
 pub(super) use intake::Intake;
+pub(super) use numbered::Numbered;
 pub use search::Hits;
 pub use stream::{Stream, Token};
 pub use vocabulary::{Vocabulary, WordId};
@@ -76,9 +79,10 @@ pub struct Table {
 
 impl Table {
     pub(super) fn open(file: &SectionFile) -> Result<Self> {
+        let vocabulary = Vocabulary::open(file)?;
         Ok(Self {
-            vocabulary: Vocabulary::open(file)?,
-            stream: Stream::open(file)?,
+            stream: Stream::open(file, vocabulary.len())?,
+            vocabulary,
             documents: Documents::open(file)?,
             suffixes: Suffixes::open(file)?,
         })
@@ -110,20 +114,18 @@ impl Table {
     ///
     /// The text of the next few hits is loaded ahead, so reading around each position is cheap.
     pub fn positions(&self, hits: Hits) -> impl ExactSizeIterator<Item = u32> {
-        self.positions_at(hits.ranks())
-    }
-
-    fn positions_at(&self, ranks: Range<u32>) -> impl ExactSizeIterator<Item = u32> {
-        const AHEAD: u32 = 16;
-        let end = ranks.end;
-        let load = move |rank| {
-            if rank < end {
-                self.stream.prefetch(self.suffixes.position(rank).saturating_sub(4), 12);
+        const BURST: u32 = 32;
+        let Range { start, end } = hits.ranks();
+        let load = move |from: u32, count: u32| {
+            for rank in from..end.min(from + count) {
+                self.stream.prefetch(self.suffixes.position(rank).saturating_sub(3), 8);
             }
         };
-        ranks.clone().take(AHEAD as usize).for_each(load);
-        ranks.map(move |rank| {
-            load(rank + AHEAD);
+        load(start, BURST);
+        (start..end).map(move |rank| {
+            if (rank - start).is_multiple_of(BURST) {
+                load(rank + BURST, BURST);
+            }
             self.suffixes.position(rank)
         })
     }

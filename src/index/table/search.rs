@@ -1,11 +1,13 @@
 //! Finds phrases in the suffix array, with about four cache misses each.
 //!
+//! 0. [`Pairs`] rules out most phrases that have no hit.
 //! 1. The phrase's [`Code`] is looked up in the [`Tree`], which gives the blocks that can hold its hits.
 //! 2. The blocks' splits give the only run of suffixes that can match, without a look at the text.
 //! 3. Unless the tree has already shown a match, one suffix of that run is compared with the phrase.
 //!
-//! A group of searches takes each step together, and each prefetches what its next step reads, so their
-//! cache misses overlap.
+//! A group of searches takes each step together, and what the next step reads is prefetched for all of them,
+//! so their cache misses overlap. Prefetches have short loops to themselves: one that misses the TLB holds up
+//! what follows it, and only those close behind it can miss at the same time.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -14,6 +16,7 @@ use multiversion::multiversion;
 
 use super::block::{BLOCK, Block, Overflow};
 use super::code::{CODE_BITS, Code};
+use super::pairs::{Pair, Pairs};
 use super::tree::{self, FANOUT, Node, Tree};
 use super::{Count, Stream, WordId, section};
 use crate::Result;
@@ -25,6 +28,12 @@ pub(super) const OVERFLOWS: Kind = section("suffixes.overflows");
 
 /// The searches that go in step.
 const GROUP: usize = 128;
+/// With no more searches than this there is little to overlap, and what counts is each one's chain of misses.
+const FEW: usize = 4;
+/// Only so many of a phrase's first words are tested for pairs.
+const PAIRED_WORDS: usize = 8;
+/// A level of the tree that is no larger stays in the cache.
+const CACHED_NODES: usize = 4096;
 /// Reading the splits of more blocks than this takes longer than a binary search of the text.
 const LONGEST_WALK: usize = 128;
 
@@ -50,6 +59,7 @@ impl Hits {
 
 pub(super) struct Suffixes {
     positions: Packed,
+    pairs: Pairs,
     tree: Tree,
     blocks: Array<Block>,
     overflows: Array<Overflow>,
@@ -81,6 +91,7 @@ impl Suffixes {
         }
         Ok(Self {
             positions,
+            pairs: Pairs::open(file)?,
             tree: Tree::open(file, blocks.len())?,
             blocks,
             overflows: file.array(OVERFLOWS)?,
@@ -98,17 +109,39 @@ impl Suffixes {
         phrases: impl Iterator<Item = &'a [WordId]>,
         found: &mut dyn FnMut(usize, Hits),
     ) {
-        let mut group = Vec::with_capacity(phrases.size_hint().1.unwrap_or(GROUP).min(GROUP));
-        for (number, phrase) in phrases.enumerate() {
-            if phrase.first().is_some_and(|first| first.is_word()) && !phrase.contains(&WordId::UNKNOWN) {
-                group.push(Search { number, phrase, ..Search::default() });
-                if group.len() == GROUP {
-                    find_group(self, stream, &mut group, found);
-                    group.clear();
+        let capacity = phrases.size_hint().1.unwrap_or(GROUP).min(GROUP);
+        let mut phrases =
+            phrases.enumerate().filter(|(_, phrase)| phrase.first().is_some_and(|first| first.is_word()));
+        let (mut group, mut candidates, mut pairs) =
+            (Vec::with_capacity(capacity), Vec::with_capacity(capacity), Vec::new());
+        loop {
+            candidates.clear();
+            candidates.extend(phrases.by_ref().take(GROUP));
+            if candidates.is_empty() {
+                break;
+            }
+            let mut may_occur = [true; GROUP];
+            if candidates.len() > FEW {
+                pairs.clear();
+                for (index, (_, phrase)) in candidates.iter().enumerate() {
+                    let words = &phrase[..phrase.len().min(PAIRED_WORDS)];
+                    words.windows(2).for_each(|pair| pairs.push((Pair::of(pair[0], pair[1]), index)));
+                }
+                self.pairs.sift(&pairs, |index, verdict| may_occur[index] &= verdict);
+            }
+            for (&(number, phrase), may_occur) in candidates.iter().zip(may_occur) {
+                if may_occur && phrase.iter().all(|&word| word != WordId::UNKNOWN) {
+                    group.push(Search { number, phrase, ..Search::default() });
+                    if group.len() == GROUP {
+                        find_group(self, stream, &mut group, found);
+                        group.clear();
+                    }
                 }
             }
         }
-        find_group(self, stream, &mut group, found);
+        if !group.is_empty() {
+            find_group(self, stream, &mut group, found);
+        }
     }
 
     /// Sets `first`, `last` and `fence`.
@@ -131,9 +164,6 @@ impl Suffixes {
             let below_past = tree::rank(&leaves[node], past);
             search.first = block_before(node * FANOUT + tree::rank(&leaves[node], head));
             search.last = block_before(node * FANOUT + below_past);
-            prefetch(keys, search.first);
-            prefetch(blocks, search.first);
-            prefetch(blocks, search.last);
             (wide[wide_count], heads[wide_count]) = (index as u8, past);
             wide_count += usize::from(below_past == FANOUT);
         }
@@ -141,7 +171,14 @@ impl Suffixes {
         for ((&index, &past), &node) in wide.iter().zip(&heads[..wide_count]).zip(&nodes) {
             let last = block_before(node as usize * FANOUT + tree::rank(&leaves[node as usize], past));
             group[usize::from(index)].last = last;
-            prefetch(blocks, last);
+        }
+        for search in &*group {
+            prefetch(keys, search.first);
+            prefetch(blocks, search.first);
+            prefetch(blocks, search.last);
+            if group.len() <= FEW {
+                self.positions.prefetch((search.first * BLOCK) as u32, BLOCK as u32);
+            }
         }
         for search in group {
             search.fence = (keys[search.first] ^ search.code.head()).leading_zeros();
@@ -156,8 +193,10 @@ impl Suffixes {
             for (&head, node) in heads.iter().zip(nodes.iter_mut()) {
                 let child =
                     (*node as usize * FANOUT + tree::rank(&level[*node as usize], head)).min(below.len() - 1);
-                prefetch::<Node>(below, child);
                 *node = child as u32;
+            }
+            if below.len() > CACHED_NODES {
+                nodes[..heads.len()].iter().for_each(|&node| prefetch::<Node>(below, node as usize));
             }
         }
     }
@@ -220,22 +259,19 @@ impl Suffixes {
         (start, boundary(start, end, std::cmp::Ordering::is_le))
     }
 
-    /// The block and the count that give the repeats at all boundaries below `rank`.
+    /// The repeats at all boundaries below `rank`.
     #[inline(always)]
-    fn boundaries_below(&self, rank: u32) -> (&Block, usize) {
+    fn repeats_below(&self, rank: u32) -> u32 {
         let block = (rank as usize).saturating_sub(1) / BLOCK;
-        (&self.blocks[block], rank as usize - block * BLOCK)
+        self.blocks[block].repeats_before(rank as usize - block * BLOCK, &self.overflows)
     }
 
     #[inline(always)]
     fn report(&self, search: &Search, found: &mut dyn FnMut(usize, Hits)) {
         let (start, end) = (search.start, search.end.min(self.positions.len()));
         if start < end {
-            let repeats = |rank| {
-                let (block, count) = self.boundaries_below(rank);
-                block.repeats_before(count, &self.overflows)
-            };
-            let documents = (end - start).saturating_sub(repeats(end - 1).wrapping_sub(repeats(start)));
+            let documents = (end - start)
+                .saturating_sub(self.repeats_below(end - 1).wrapping_sub(self.repeats_below(start)));
             found(search.number, Hits { start, end, documents });
         }
     }
@@ -267,27 +303,29 @@ fn find_group(
             if search.code.length > CODE_BITS && search.end - search.start > 1 {
                 (search.start, search.end) = suffixes.bisect(stream, search.phrase, search.start..search.end);
             } else {
-                suffixes.positions.prefetch(search.start, 0);
                 unsure[unsure_count] = index as u8;
                 unsure_count += usize::from(search.start < search.end);
             }
         }
-        if search.start < search.end {
-            suffixes.blocks[search.first].prefetch_overflow(&suffixes.overflows);
-            suffixes.blocks[search.last].prefetch_overflow(&suffixes.overflows);
-        }
     }
 
     let unsure = &unsure[..unsure_count];
+    unsure.iter().for_each(|&index| suffixes.positions.prefetch(group[usize::from(index)].start, 0));
+    for search in &*group {
+        suffixes.blocks[search.first].prefetch_overflow(&suffixes.overflows);
+        suffixes.blocks[search.last].prefetch_overflow(&suffixes.overflows);
+    }
     for &index in unsure {
         let search = &mut group[usize::from(index)];
         search.position = suffixes.position(search.start);
+    }
+    for search in unsure.iter().map(|&index| &group[usize::from(index)]) {
         stream.prefetch(search.position, search.phrase.len() as u32);
     }
     for &index in unsure {
         let search = &group[usize::from(index)];
         (0..search.phrase.len().min(8) as u32)
-            .for_each(|offset| stream.prefetch_token(search.position.wrapping_add(offset)));
+            .for_each(|offset| stream.prefetch_word(search.position.wrapping_add(offset)));
     }
     for &index in unsure {
         let search = &mut group[usize::from(index)];

@@ -7,6 +7,7 @@ use super::WordId;
 use super::block::{BLOCK, Block};
 use super::code::{self, CODE_BITS, Code};
 use super::documents::Locator;
+use super::pairs::Pairs;
 use super::search::{BLOCKS, OVERFLOWS, POSITIONS};
 use super::tree::Tree;
 use crate::index::storage::{Packed, Scratch, SectionWriter, prefetch};
@@ -26,6 +27,7 @@ pub(super) fn write_suffixes(
     mut text: Scratch<u32>,
     documents: Locator,
 ) -> Result<()> {
+    Pairs::write(file, &text)?;
     let mut suffixes = sort(&mut text)?;
     let suffixes = &mut suffixes[..text.len()];
     // No phrase starts with an end or a break. One such suffix stays, so that the first is below every phrase.

@@ -5,6 +5,7 @@
 //! a document, joined, are its text to the byte.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -54,6 +55,8 @@ pub struct Stream {
     stream: Packed,
     tokens: Array<Token>,
     pieces: Strings,
+    /// The number of words. Each word's id is also that of its commonest piece.
+    words: u32,
 }
 
 impl Stream {
@@ -68,8 +71,9 @@ impl Stream {
         Packed::write(file, STREAM, stream, tokens.len())
     }
 
-    pub(super) fn open(file: &SectionFile) -> Result<Self> {
+    pub(super) fn open(file: &SectionFile, words: usize) -> Result<Self> {
         Ok(Self {
+            words: words as u32,
             stream: Packed::open(file, STREAM)?,
             tokens: file.array(TOKENS)?,
             pieces: Strings::open(file, PIECES)?,
@@ -87,8 +91,7 @@ impl Stream {
         self.tokens.len()
     }
 
-    /// The id of the piece at `position`, for tables with a row for each. Commoner pieces have smaller ids,
-    /// and two positions have the same id if they have the same gap and spelling.
+    /// The id of the piece at `position`, for tables with a row for each. Two positions have the same id if they have the same gap and spelling.
     #[inline(always)]
     pub fn piece(&self, position: u32) -> u32 {
         self.stream.get(position)
@@ -120,7 +123,18 @@ impl Stream {
     /// The word at `position`.
     #[inline(always)]
     pub fn word(&self, position: u32) -> WordId {
-        self.token(position).word()
+        let piece = self.piece(position);
+        select_unpredictable(
+            piece < self.words,
+            WordId(piece),
+            self.piece_token(self.unless_usual(piece)).word(),
+        )
+    }
+
+    /// Most rare pieces are the usual piece of their word, and looking those up would miss the cache.
+    #[inline(always)]
+    fn unless_usual(&self, piece: u32) -> u32 {
+        select_unpredictable(piece < self.words, 0, piece)
     }
 
     /// The spaces and punctuation before the word at `position`, or those that a break or an end holds.
@@ -196,6 +210,12 @@ impl Stream {
     #[inline(always)]
     pub fn prefetch(&self, position: u32, count: u32) {
         self.stream.prefetch(position, count);
+    }
+
+    /// Starts to load what [`Self::word`] needs beyond the position itself.
+    #[inline(always)]
+    pub fn prefetch_word(&self, position: u32) {
+        prefetch(&self.tokens, self.unless_usual(self.piece(position)) as usize);
     }
 
     /// Starts to load what [`Self::token`] needs beyond the position itself.

@@ -14,7 +14,7 @@ pub(super) type Node = [u64; FANOUT];
 /// How many of the node's keys are below `key`.
 #[inline(always)]
 pub(super) fn rank(node: &Node, key: u64) -> usize {
-    node.iter().map(|&other| usize::from(other < key)).sum()
+    u64::from_le_bytes(node.map(|other| u8::from(other < key))).count_ones() as usize
 }
 
 pub(super) struct Tree {
