@@ -1,6 +1,8 @@
 //! Runs the `suchas` binary as its users do.
 
 mod count;
+mod damage;
 mod events;
 mod fetch;
+mod index;
 mod support;

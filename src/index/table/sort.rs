@@ -38,7 +38,11 @@ pub(super) fn write_suffixes(
     let head = |block: &[u32]| {
         Code::of(text[block[0] as usize..].iter().copied().take_while(|&word| word != WordId::END.0)).head()
     };
-    Tree::write(file, suffixes.par_chunks(BLOCK).map(head).collect())?;
+    let heads = suffixes.par_chunks(BLOCK * AHEAD).flat_map_iter(|blocks| {
+        blocks.iter().step_by(BLOCK).for_each(|&position| prefetch(&text, position as usize));
+        blocks.chunks(BLOCK).map(head)
+    });
+    Tree::write(file, heads.collect())?;
 
     let overlaps = overlaps(&text, suffixes);
     drop(text);

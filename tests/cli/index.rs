@@ -1,0 +1,252 @@
+//! `index`, `info` and `verify`: what is added, what is lost, and what survives a crash.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::support::{Sandbox, in_repository};
+
+fn pages(numbers: std::ops::Range<u32>) -> Vec<(String, String)> {
+    numbers
+        .map(|n| (format!("https://a.example/{n}"), format!("Page {n} says the same as page {}.", n % 7)))
+        .collect()
+}
+
+fn info(sandbox: &Sandbox) -> Value {
+    serde_json::from_str(&sandbox.run(&["info", "--format", "json"]).stdout).unwrap()
+}
+
+fn shard_files(sandbox: &Sandbox) -> Vec<PathBuf> {
+    let files = fs::read_dir(sandbox.path("index")).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "shard")).collect()
+}
+
+/// The index is complete and sound, and holds what a clean build of `pages` does.
+#[track_caller]
+fn assert_holds(sandbox: &Sandbox, pages: &[(String, String)]) {
+    let clean = Sandbox::new();
+    clean.write_pages("all.jsonl", pages);
+    clean.ok(&["index", "all.jsonl"]);
+    let count = ["count", "the same as page 3", "page"];
+    assert_eq!(
+        (&info(sandbox)["fingerprint"], sandbox.ok(&count)),
+        (&info(&clean)["fingerprint"], clean.ok(&count))
+    );
+    assert_eq!(info(sandbox)["shards"], shard_files(sandbox).len());
+    sandbox.ok(&["verify"]);
+}
+
+#[test]
+fn a_second_run_adds_only_what_is_new_and_merges_small_shards() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("corpus/a.jsonl", &pages(0..10));
+    sandbox.write_pages("corpus/copy/a2.jsonl", &pages(0..10));
+    sandbox.write("corpus/README.md", "notes");
+    sandbox.write("corpus/sample.warc.wet", fs::read(in_repository("corpus/sample.warc.wet")).unwrap());
+    sandbox.says(&["index"], 0, "README.md");
+    sandbox.write_pages("corpus/b.jsonl", &pages(10..15));
+    sandbox.says(&["index"], 0, "added 5 documents");
+    sandbox.says(&["index", "corpus/b.jsonl", "./corpus/b.jsonl"], 0, "added 0 documents");
+    assert_holds(&sandbox, &pages(0..15));
+    assert_eq!(info(&sandbox)["shards"], 1);
+}
+
+#[test]
+fn a_loss_is_named_and_kept_until_the_file_is_repaired() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("crawl/a.jsonl", &pages(0..10));
+    sandbox.write_pages("crawl/b.jsonl", &pages(10..20));
+    let whole = fs::read(sandbox.path("crawl/b.jsonl")).unwrap();
+    sandbox.write("crawl/b.jsonl", &whole[..whole.len() / 2 + 9]);
+    let index = ["index", "crawl", "--shard-words", "50"];
+    sandbox.says(&index, 1, &format!("b.jsonl, at byte {}", whole.len() / 2));
+    sandbox.says(&index, 1, "incomplete");
+    assert!(sandbox.says(&["count", "says"], 1, "incomplete").stdout.ends_with("15\t15\n"));
+    assert_eq!(info(&sandbox)["sources"][1]["losses"][0]["offset"], whole.len() / 2);
+
+    sandbox.write("crawl/b.jsonl", &whole);
+    sandbox.says(&index, 0, "has changed");
+    assert_holds(&sandbox, &pages(0..20));
+}
+
+#[test]
+fn a_file_that_goes_bad_does_not_take_its_documents_with_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("a.jsonl", &pages(0..10));
+    sandbox.ok(&["index", "a.jsonl"]);
+    sandbox.write("a.jsonl", "<html>503</html>");
+    sandbox.says(&["index", "a.jsonl"], 1, "earlier documents were kept");
+    assert_holds(&sandbox, &pages(0..10));
+}
+
+#[test]
+fn content_stays_while_any_path_still_holds_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("crawl/today.jsonl", &pages(0..5));
+    sandbox.ok(&["index", "crawl"]);
+    fs::rename(sandbox.path("crawl/today.jsonl"), sandbox.path("crawl/yesterday.jsonl")).unwrap();
+    sandbox.write_pages("crawl/today.jsonl", &pages(5..9));
+    sandbox.ok(&["index", "crawl"]);
+    assert_holds(&sandbox, &pages(0..9));
+}
+
+#[test]
+fn no_document_is_an_error_that_is_not_held_against_the_next_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("odd.jsonl", "{\"prose\": \"Page one\"}\n");
+    sandbox.says(&["index", "odd.jsonl"], 2, "no document was found");
+    sandbox.says(&["count", "page"], 2, "there is no index");
+    sandbox.ok(&["index", "odd.jsonl", "--text-field", "prose"]);
+    sandbox.says(&["index", "odd.jsonl"], 2, "--text-field");
+    assert_eq!(info(&sandbox)["documents"], 1);
+}
+
+#[test]
+fn a_killed_build_answers_from_its_finished_shards_and_resumes() {
+    let (sandbox, all) = (Sandbox::new(), pages(0..1500));
+    sandbox.write_pages("a.jsonl", &all);
+    let index = ["index", "a.jsonl", "--shard-words", "80"];
+    let mut writer = sandbox.command(&index).stderr(Stdio::null()).spawn().unwrap();
+    while !suchas::index::Index::open(sandbox.path("index")).is_ok_and(|index| index.shards().len() >= 2) {
+        assert!(writer.try_wait().unwrap().is_none(), "the build ended before it could be killed");
+    }
+    writer.kill().unwrap();
+    writer.wait().unwrap();
+
+    let documents = info(&sandbox)["documents"].as_u64().unwrap();
+    assert!(
+        sandbox
+            .says(&["count", "says"], 1, "resumes it")
+            .stdout
+            .ends_with(&format!("{documents}\t{documents}\n"))
+    );
+    sandbox.ok(&["index", "a.jsonl"]);
+    assert_holds(&sandbox, &all);
+    assert_eq!(fs::read_dir(sandbox.path("index")).unwrap().count(), shard_files(&sandbox).len() + 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_loses_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("a.jsonl", &pages(0..5));
+    sandbox.ok(&["index", "a.jsonl"]);
+    sandbox.write_pages("b.jsonl", &pages(5..2000));
+    // A limit on the size of a file fails a write as a full disk does.
+    let limited =
+        format!("trap '' XFSZ; ulimit -f 100; exec '{}' index b.jsonl", env!("CARGO_BIN_EXE_suchas"));
+    let output = std::process::Command::new("sh")
+        .args(["-c", &limited])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2), "{output:?}");
+    assert!(sandbox.says(&["count", "says"], 1, "incomplete").stdout.ends_with("5\t5\n"));
+    sandbox.ok(&["index", "b.jsonl"]);
+    assert_holds(&sandbox, &pages(0..2000));
+}
+
+#[test]
+fn a_second_writer_is_refused_and_a_reader_is_not() {
+    let sandbox = Sandbox::with_sample(&[]);
+    let lock = File::open(sandbox.path("index/manifest.lock")).unwrap();
+    lock.lock().unwrap();
+    sandbox.says(&["index", "sample.wet"], 2, "another `suchas index`");
+    sandbox.ok(&["search", "city"]);
+}
+
+#[test]
+fn a_reader_keeps_the_shards_that_a_writer_replaces() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("crawl/a.jsonl", &pages(0..10));
+    sandbox.ok(&["index", "crawl"]);
+    let corpus = suchas::query::Corpus::open(sandbox.path("index")).unwrap();
+    sandbox.write_pages("crawl/b.jsonl", &pages(10..20));
+    sandbox.ok(&["index", "crawl"]);
+    assert_eq!(
+        (corpus.count(&["says"]).unwrap()[0].documents, corpus.search("says", 1).unwrap().1),
+        (10, 10)
+    );
+}
+
+#[test]
+fn other_files_in_the_folder_are_left_alone() {
+    let sandbox = Sandbox::new();
+    let theirs = ["index/notes.tmp", "index/0123456789abcdef-0123456789abcdef.shard", "index/meta.json"];
+    theirs.iter().for_each(|name| sandbox.write(name, "mine"));
+    sandbox.write_pages("a.jsonl", &pages(0..3));
+    sandbox.ok(&["index", "a.jsonl"]);
+    sandbox.write("other/manifest.suchas", "mine");
+    sandbox.says(&["index", "a.jsonl", "--index", "other"], 2, "manifest.suchas");
+    for name in theirs.iter().chain(&["other/manifest.suchas"]) {
+        assert_eq!(fs::read(sandbox.path(name)).unwrap(), b"mine");
+    }
+}
+
+#[test]
+fn a_moved_index_is_read_without_a_write() {
+    let sandbox = Sandbox::with_sample(&[]);
+    fs::rename(sandbox.path("index"), sandbox.path("moved")).unwrap();
+    fs::remove_file(sandbox.path("moved/manifest.lock")).unwrap();
+    let changed = || fs::metadata(sandbox.path("moved")).unwrap().modified().unwrap();
+    let before = changed();
+    sandbox.ok(&["search", "city", "--index", "moved"]);
+    assert_eq!(changed(), before);
+    // Others can read its files as they can any file of this user's.
+    let permissions = |path| fs::metadata(path).unwrap().permissions();
+    let usual = permissions(sandbox.path("sample.wet"));
+    assert!(
+        fs::read_dir(sandbox.path("moved")).unwrap().all(|entry| permissions(entry.unwrap().path()) == usual)
+    );
+}
+
+#[test]
+fn a_short_or_missing_shard_is_an_error_on_opening() {
+    let sandbox = Sandbox::with_sample(&["--shard-words", "9000"]);
+    let shard = &shard_files(&sandbox)[0];
+    File::options().write(true).open(shard).unwrap().set_len(fs::metadata(shard).unwrap().len() - 1).unwrap();
+    sandbox.says(&["count", "city"], 2, "bytes instead of");
+    fs::remove_file(shard).unwrap();
+    sandbox.says(&["count", "city"], 2, "it is missing");
+}
+
+/// `tests/fixtures/index` is never rebuilt: it stands for the indexes that users have.
+#[test]
+fn an_index_of_the_first_release_opens_whole() {
+    let sandbox = Sandbox::new();
+    for entry in fs::read_dir(in_repository("tests/fixtures/index")).unwrap().map(Result::unwrap) {
+        sandbox.write(&format!("index/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
+    }
+    let fresh = Sandbox::new();
+    fresh.write("pages.jsonl", fs::read(in_repository("tests/fixtures/pages.jsonl")).unwrap());
+    fresh.ok(&["index", "pages.jsonl"]);
+    sandbox.ok(&["verify"]);
+    for command in [
+        &["locate", "the", "ZÜRICH", "C++", "北京", "ha ha", "incomprehensibilities", "st louis. it"][..],
+        &["count", "the", "ha ha", "--by", "site"],
+        &["fill", "such as <X>"],
+        &["search", "river OR city site:one.example"],
+    ] {
+        assert!(fresh.ok(command).lines().count() > 2, "{command:?}");
+        assert_eq!(sandbox.ok(command), fresh.ok(command), "{command:?}");
+    }
+    // Merging rebuilds a shard from its stored text.
+    for sandbox in [&sandbox, &fresh] {
+        sandbox.write_pages("more.jsonl", &pages(0..3));
+        sandbox.ok(&["index", "more.jsonl"]);
+    }
+    assert_eq!(info(&sandbox)["fingerprint"], info(&fresh)["fingerprint"]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_shared_corpus_is_indexed_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["index", in_repository("../shared/data/corpus").to_str().unwrap()]);
+    let info = info(&sandbox);
+    assert_eq!((&info["documents"], &info["shards"]), (&251_330.into(), &1.into()));
+    assert!(info["index_bytes"].as_f64().unwrap() <= 2.8 * info["text_bytes"].as_f64().unwrap());
+    sandbox.ok(&["verify"]);
+}
