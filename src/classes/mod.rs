@@ -2,14 +2,18 @@
 
 mod class;
 mod findings;
+mod method;
+pub(crate) mod paper;
 mod plural;
 mod settings;
 
 pub use class::{Class, Label};
 pub use findings::{Findings, Instance, Origin, PatternKind, PatternRow};
+pub use method::extract;
+pub use paper::{Ordering, PaperSettings};
 pub use settings::{Assessment, Extractors, Method, Settings};
 
 use crate::query::Handler;
 
 /// The requests of this module, for a worker to answer.
-pub const HANDLERS: &[Handler] = &[];
+pub const HANDLERS: &[Handler] = &[paper::HARVEST, paper::QUOTE, paper::CONTEXTS];

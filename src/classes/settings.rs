@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::PaperSettings;
+use crate::{Error, Result};
+
 /// A preset of [`Extractors`] and [`Assessment`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -47,6 +50,10 @@ pub struct Settings {
     pub min_probability: f64,
     /// Settles every sample and every tie.
     pub random_seed: u64,
+    /// What PMI assessment may spend on one class, in counts. With none, every discriminator runs.
+    pub budget: Option<u64>,
+    /// For the methods `baseline` and `paper`.
+    pub paper: PaperSettings,
 }
 
 impl Default for Settings {
@@ -57,11 +64,21 @@ impl Default for Settings {
             assessment: None,
             min_probability: 0.5,
             random_seed: 0,
+            budget: None,
+            paper: PaperSettings::default(),
         }
     }
 }
 
 impl Settings {
+    /// Refuses a setting that is out of its range.
+    pub fn check(&self) -> Result<()> {
+        if !(0.0..=1.0).contains(&self.min_probability) {
+            return Err(Error::input("the least probability must be from 0 to 1, such as 0.9"));
+        }
+        self.paper.check()
+    }
+
     /// The extractors in force.
     pub fn extractors(&self) -> Extractors {
         self.extractors.unwrap_or(match self.method {

@@ -3,6 +3,7 @@
 mod bench;
 mod count;
 mod events;
+mod extract;
 mod fetch;
 mod index;
 mod look;
@@ -47,7 +48,9 @@ enum Command {
     Fill(look::FillArguments),
     Locate(look::LocateArguments),
     Search(look::SearchArguments),
+    Extract(extract::ExtractArguments),
     Events(events::EventsArguments),
+    Run(extract::RunArguments),
     Bench(bench::BenchArguments),
     Info(index::InfoArguments),
     Verify(index::VerifyArguments),
@@ -71,6 +74,8 @@ impl Command {
             Self::Locate(arguments) => arguments.run(session),
             Self::Search(arguments) => arguments.run(session),
             Self::Events(arguments) => arguments.run(session),
+            Self::Extract(arguments) => arguments.run(session),
+            Self::Run(arguments) => arguments.run(session),
             Self::Bench(arguments) => arguments.run(session),
             Self::Info(arguments) => arguments.run(session),
             Self::Verify(arguments) => arguments.run(session),

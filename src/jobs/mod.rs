@@ -1,6 +1,7 @@
 //! Whole jobs and experiments, as the command line and Python both call them.
 
 mod bench;
+pub mod classes;
 mod count;
 pub mod events;
 pub mod experiment;
@@ -8,6 +9,7 @@ mod index;
 mod info;
 mod look;
 mod phrases;
+mod run;
 mod workload;
 
 pub use bench::bench;
@@ -16,6 +18,7 @@ pub use index::{index, index_on};
 pub use info::{Info, SourceInfo, warn_if_incomplete};
 pub use look::{fill, locate, search};
 pub use phrases::{PhraseFile, Phrases, read_patterns};
+pub use run::run;
 pub use workload::Workload;
 
 use crate::query::Handler;

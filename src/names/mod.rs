@@ -1,10 +1,12 @@
 //! Where does a name begin and end?
 
 mod fill;
+mod noun_phrases;
 mod runs;
 
 pub use fill::{FillOptions, Filler, fill};
-pub(crate) use runs::Runs;
+pub(crate) use noun_phrases::NounPhrases;
+pub(crate) use runs::{MOST_WORDS, Runs};
 
 use crate::query::Handler;
 

@@ -3,6 +3,7 @@
 mod count;
 mod damage;
 mod events;
+mod extract;
 mod fetch;
 mod index;
 mod support;

@@ -1,0 +1,108 @@
+//! What is to be extracted, as an experiment file states it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::classes::{Class, Settings};
+use crate::jobs::experiment::{ExperimentFile, Keys};
+use crate::{Error, Result, text};
+
+/// Classes, and how to extract them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plan {
+    /// At least one.
+    pub classes: Vec<Class>,
+    /// How.
+    pub settings: Settings,
+    /// Whether the corpus is the built-in sample.
+    pub sample: bool,
+}
+
+/// A table `[[classes]]`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry<Labels> {
+    labels: Labels,
+    #[serde(default)]
+    seeds: Vec<String>,
+    #[serde(default)]
+    rejects: Vec<String>,
+}
+
+impl Plan {
+    pub(super) fn read(file: &ExperimentFile, mut keys: Keys) -> Result<Self> {
+        let class = |Entry { labels, seeds, rejects }: Entry<Spanned<String>>| {
+            let class = labels
+                .get_ref()
+                .parse()
+                .map_err(|error: Error| file.fault(labels.span(), &error.to_string()))?;
+            Ok(Class { seeds, rejects, ..class })
+        };
+        let entries: Vec<_> = keys.take("classes")?.unwrap_or_default();
+        let classes = entries.into_iter().map(class).collect::<Result<_>>()?;
+        let plan = Self { classes, sample: keys.take("sample")?.unwrap_or(false), settings: keys.rest()? };
+        plan.check().map(|()| plan)
+    }
+
+    /// The plan with `KEY=VALUE` settings applied, as to its experiment file.
+    pub fn with(&self, overrides: &[String]) -> Result<Self> {
+        let file = ExperimentFile::new(Path::new("the settings"), &self.to_toml()?, overrides)?;
+        Self::read(&file, file.keys()?)
+    }
+
+    /// Where the results go unless the user says.
+    pub fn default_folder(&self) -> PathBuf {
+        Path::new("out").join(self.classes.iter().map(Class::file_stem).collect::<Vec<_>>().join("-"))
+    }
+
+    /// An experiment file with every setting.
+    pub(super) fn to_toml(&self) -> Result<String> {
+        #[derive(Serialize)]
+        struct File<'a> {
+            sample: bool,
+            #[serde(flatten)]
+            settings: &'a Settings,
+            classes: Vec<Entry<String>>,
+        }
+        let entry = |class: &Class| Entry {
+            labels: class.to_string(),
+            seeds: class.seeds.clone(),
+            rejects: class.rejects.clone(),
+        };
+        let file = File {
+            sample: self.sample,
+            settings: &self.settings,
+            classes: self.classes.iter().map(entry).collect(),
+        };
+        let text = toml::to_string(&file)
+            .map_err(|error| Error::input(format!("a setting is out of range: {error}")))?;
+        Ok(format!("# `suchas run` repeats the extraction from this file.\n\n{text}"))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.classes.is_empty() {
+            return Err(Error::input("there is no class. Add a table [[classes]] with labels = \"city\""));
+        }
+        let mut files = BTreeSet::from(["patterns".to_owned()]);
+        for class in &self.classes {
+            let name = class.name();
+            let rejects: BTreeSet<String> = class.rejects.iter().map(|name| text::key(name)).collect();
+            if !files.insert(text::fold(&class.file_stem())) {
+                return Err(Error::input(format!(
+                    "two results would be called {}.tsv. Give each class once, with a singular label first",
+                    class.file_stem()
+                )));
+            } else if let Some(seed) = class.seeds.iter().find(|seed| !text::has_words(seed)) {
+                return Err(Error::input(format!("the seed {seed:?} of {name} has no word. Take it out")));
+            } else if let Some(seed) = class.seeds.iter().find(|seed| rejects.contains(&text::key(seed))) {
+                return Err(Error::input(format!(
+                    "{seed:?} is both a seed and a reject of {name}. Take it off one list"
+                )));
+            }
+        }
+        self.settings.check()
+    }
+}

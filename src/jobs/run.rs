@@ -1,0 +1,47 @@
+//! Runs an experiment file of either kind.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::experiment::ExperimentFile;
+use super::{classes, events, warn_if_incomplete};
+use crate::Result;
+use crate::index::Totals;
+use crate::progress::Progress;
+use crate::query::{Corpus, Engine};
+use crate::report::RowSink;
+
+/// The key `kind` of an experiment file.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[default]
+    Classes,
+    Events,
+}
+
+/// Runs the experiment in `file` on the index in the folder `index`, unless it asks for the sample. Writes the
+/// results in the folder `out`, gives `sink` the main table, and returns what the corpus held.
+pub fn run(
+    file: &ExperimentFile,
+    index: &Path,
+    engine: Engine,
+    out: &Path,
+    sink: &mut dyn RowSink,
+    progress: &dyn Progress,
+) -> Result<Totals> {
+    let mut totals = Totals::default();
+    let mut open = |sample: bool| {
+        let corpus = if sample { Corpus::sample()? } else { Corpus::open(index)? };
+        totals = corpus.index().totals();
+        warn_if_incomplete(&totals, progress);
+        Ok(corpus.with_engine(engine))
+    };
+    let mut keys = file.keys()?;
+    match keys.take("kind")?.unwrap_or_default() {
+        Kind::Classes => classes::run_experiment(file, keys, open, out, sink, progress)?,
+        Kind::Events => events::run_experiment(file, keys, &open(false)?, out, sink, progress)?,
+    }
+    Ok(totals)
+}
