@@ -17,5 +17,5 @@ pub use fulltext::{FullText, Selector};
 pub use manifest::{Reading, Source};
 pub use shard::Shard;
 pub use site::{domains, typed_host};
-pub(crate) use storage::codec;
+pub(crate) use storage::{codec, memory_allowed};
 pub use table::{Batch, Count, Documents, Hits, Stream, Table, Token, Vocabulary, WordId};

@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,7 @@ pub struct Shard {
     file: Arc<SectionFile>,
     unicode: (u8, u8, u8),
     fulltext: OnceLock<FullText>,
+    advised: Once,
 }
 
 impl Shard {
@@ -51,6 +52,7 @@ impl Shard {
             file: Arc::new(file),
             unicode: header.unicode,
             fulltext: OnceLock::new(),
+            advised: Once::new(),
         })
     }
 
@@ -81,6 +83,11 @@ impl Shard {
     /// Tells it from any other shard.
     pub fn checksum(&self) -> u64 {
         self.file.checksum()
+    }
+
+    /// Says that far more than a few phrases are about to be looked up, which changes how the file is paged in.
+    pub fn expect_many_reads(&self) {
+        self.advised.call_once(|| self.file.expect_many_reads());
     }
 
     /// Runs `work`, which reads this shard. Large sections are mapped unchecked, so if it panics they are

@@ -26,6 +26,9 @@ impl Corpus {
         } else if let Some(shards) =
             self.local_shards().filter(|shards| shards.len() == 1 || phrases.len() == 1)
         {
+            if phrases.len() > BATCH {
+                shards.iter().for_each(Shard::expect_many_reads);
+            }
             // Nothing is gained by keeping the batches, so each is counted while it is in the cache.
             return Ok(in_batches(phrases.len(), |number, counts| {
                 let batch = Batch::new(&phrases[number * BATCH..][..counts.len()]);
@@ -94,6 +97,13 @@ impl Request for CountPhrases {
                 };
                 phrases.par_iter().map(count).collect()
             }
+        }
+    }
+
+    fn is_light(&self) -> bool {
+        match self {
+            Self::Batches(batches) => batches.len() <= 1,
+            Self::Texts { phrases, .. } => phrases.len() <= BATCH,
         }
     }
 

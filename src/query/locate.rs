@@ -5,11 +5,15 @@
 
 use std::collections::BinaryHeap;
 
+use rayon::prelude::*;
+
 use super::count::BATCH;
 use super::sorted_hits::{HitOrder, Keys, SortedHits};
 use super::{Corpus, Filter, Scope, Sieve};
-use crate::index::{Batch, Hits, Stream, Table, WordId};
+use crate::index::{Batch, Hits, Shard, Stream, Table, WordId};
 use crate::{Result, text};
+
+const SHOWN_AT_A_TIME: usize = if cfg!(test) { 5 } else { 2048 };
 
 /// Which hits are listed, and how.
 #[derive(Clone, Debug)]
@@ -78,48 +82,70 @@ impl Corpus {
     ) -> Result<Located> {
         text::check_lengths(phrases)?;
         options.filter.check(self)?;
-        let tables = self.index().shards().iter().map(|shard| &shard.table);
-        let scopes: Vec<(&Table, Scope)> =
-            tables.map(|table| (table, Scope::new(&options.filter, table))).collect();
-        let mut located = Located::default();
+        let shards = self.index().shards();
+        if phrases.len() > BATCH {
+            shards.iter().for_each(Shard::expect_many_reads);
+        }
+        let scope = |shard| (shard, Scope::new(&options.filter, shard));
+        let scopes: Vec<(&Table, Scope)> = shards.iter().map(|shard| &shard.table).map(scope).collect();
+        let (mut located, mut waiting) = (Located::default(), Vec::new());
         for (number, phrases) in phrases.chunks(BATCH).enumerate() {
             let batch = Batch::new(phrases);
             let mut found: Vec<Vec<(usize, Hits)>> = vec![Vec::new(); phrases.len()];
             for (shard, (table, _)) in scopes.iter().enumerate() {
                 table.find_all(&batch, |phrase, hits| found[phrase].push((shard, hits)));
             }
-            for (index, (span, found)) in
-                batch.spans().zip(found).enumerate().filter(|(_, (_, found))| !found.is_empty())
-            {
-                let (phrase, keys) =
-                    (phrases[index].as_ref(), Keys { order: options.order, length: span.len() as u32 });
-                let (sorted, sample_of) = choose(&scopes, phrase, &found, keys, options)?;
-                let edges = Sieve::new(phrase, options.filter.matching).edges();
-                let mut listed = 0;
+            for (index, span) in batch.spans().enumerate().filter(|&(index, _)| !found[index].is_empty()) {
+                let (text, length) = (phrases[index].as_ref(), span.len() as u32);
+                let (sorted, sample_of) =
+                    choose(&scopes, text, &found[index], Keys { order: options.order, length }, options)?;
+                let edges = Sieve::new(text, options.filter.matching).edges();
+                let (phrase, before) =
+                    (Phrase { index: number * BATCH + index, length, edges, sample_of }, located.listed);
                 sorted.for_each(|table, position| {
-                    let (left, matched, right) =
-                        in_context(&table.stream, position, keys.length, edges, options.context);
-                    let (documents, document) = (&table.documents, table.documents.at(position));
-                    let (url, source, record) =
-                        (documents.url(document), documents.source(document), documents.record(document));
-                    listed += 1;
-                    visit(Hit {
-                        phrase: number * BATCH + index,
-                        url,
-                        source,
-                        record,
-                        left,
-                        matched,
-                        right,
-                        sample_of,
-                    })
+                    waiting.push((phrase, table, position));
+                    located.listed += 1;
+                    if waiting.len() < SHOWN_AT_A_TIME {
+                        Ok(())
+                    } else {
+                        show(&mut waiting, options.context, &mut visit)
+                    }
                 })?;
-                located.listed += listed;
-                located.total += sample_of.unwrap_or(listed);
+                located.total += sample_of.unwrap_or(located.listed - before);
             }
         }
-        Ok(located)
+        show(&mut waiting, options.context, &mut visit).map(|()| located)
     }
+}
+
+/// What all the hits of one phrase share.
+#[derive(Clone, Copy)]
+struct Phrase {
+    index: usize,
+    /// In symbols.
+    length: u32,
+    /// The characters of punctuation that a hit includes on either side.
+    edges: (usize, usize),
+    sample_of: Option<u64>,
+}
+
+/// Reads the text of the hits that are `waiting`, on several threads if they are many, and visits them in order.
+fn show<'a>(
+    waiting: &mut Vec<(Phrase, &'a Table, u32)>,
+    words: usize,
+    visit: impl FnMut(Hit<'a>) -> Result<()>,
+) -> Result<()> {
+    let hit = |(phrase, table, position): (Phrase, &'a Table, u32)| {
+        let (left, matched, right) = in_context(&table.stream, position, phrase, words);
+        let (documents, document) = (&table.documents, table.documents.at(position));
+        let (url, source, record) =
+            (documents.url(document), documents.source(document), documents.record(document));
+        Hit { phrase: phrase.index, url, source, record, left, matched, right, sample_of: phrase.sample_of }
+    };
+    if waiting.len() < SHOWN_AT_A_TIME {
+        return waiting.drain(..).map(hit).try_for_each(visit);
+    }
+    waiting.par_drain(..).map(hit).collect::<Vec<_>>().into_iter().try_for_each(visit)
 }
 
 /// The hits of one phrase that are to be listed and, if they are a sample, how many there are in all.
@@ -166,12 +192,11 @@ fn choose<'a>(
     Ok((sorted, (total > limit as u64).then_some(total)))
 }
 
-/// The text before, of and after the hit at `start`. `edges` are the characters of punctuation that it includes.
+/// The text before, of and after the hit at `start`, with up to `words` words on either side.
 fn in_context(
     stream: &Stream,
     start: u32,
-    length: u32,
-    edges: (usize, usize),
+    Phrase { length, edges, .. }: Phrase,
     words: usize,
 ) -> (String, String, String) {
     // How many symbols lie that way before the end of the page, or before one word too many.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Result;
-use crate::index::{Shard, codec};
+use crate::index::{self, Shard, codec};
 
 /// Plain data that each shard answers alone, on this machine or on another.
 ///
@@ -24,14 +24,29 @@ pub trait Request: Serialize + DeserializeOwned + Sync {
     /// Answers from one shard. It may use rayon.
     fn answer(&self, shard: &Shard) -> Result<Self::Answer>;
 
+    /// Whether it reads only a few places of a shard, so that the rest is not worth loading.
+    fn is_light(&self) -> bool {
+        false
+    }
+
     /// Joins the answers of two sets of shards. It must be associative and commutative.
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer;
 }
 
 /// Answers `request` from `shards`, several at a time.
 pub(super) fn answer_all<R: Request>(request: &R, shards: &[impl Borrow<Shard> + Sync]) -> Result<R::Answer> {
-    let answer = |shard: &Shard| shard.guard(|| request.answer(shard));
-    merge_each(request, shards, |shard| answer(shard.borrow()))
+    let shards: Vec<&Shard> = shards.iter().map(Borrow::borrow).collect();
+    let answer = |shard: &&Shard| shard.guard(|| request.answer(shard));
+    if request.is_light() {
+        return merge_each(request, &shards, answer);
+    }
+    shards.iter().for_each(|shard| shard.expect_many_reads());
+    // Shards that are read side by side must fit in memory together, or they push each other out.
+    let at_a_time = index::memory_allowed() / 2 / shards.iter().map(|shard| shard.bytes()).max().unwrap_or(1);
+    let mut answers =
+        shards.chunks(at_a_time.max(1) as usize).map(|shards| merge_each(request, shards, answer));
+    let first = answers.next().transpose()?.unwrap_or_default();
+    answers.try_fold(first, |merged, answer| Ok(request.merge(merged, answer?)))
 }
 
 /// Merges encoded answers to `request`.

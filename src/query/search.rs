@@ -105,6 +105,10 @@ impl Request for Search {
         Ok(self.merge((scored.into_iter().map(passage).collect(), matching.len() as u64), Default::default()))
     }
 
+    fn is_light(&self) -> bool {
+        true
+    }
+
     fn merge(&self, (mut best, total): Self::Answer, (more, more_total): Self::Answer) -> Self::Answer {
         best.extend(more);
         best.sort_by(|one, other| {

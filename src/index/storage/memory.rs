@@ -5,22 +5,55 @@ use std::fs::File;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::Pod;
+#[cfg(target_os = "linux")]
+use memmap2::Advice;
 use memmap2::{Mmap, MmapMut};
-use tantivy::directory::OwnedBytes;
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// Maps the whole of `file`.
-pub(super) fn map(file: &File) -> io::Result<OwnedBytes> {
-    // SAFETY: a file of an index is never changed once it has its name; it is only ever unlinked.
-    let mapping = unsafe { Mmap::map(file)? };
-    // Searches are random access, and on small pages a third of their time would go to the TLB and to faults.
-    #[cfg(target_os = "linux")]
-    let _ = mapping.advise(memmap2::Advice::HugePage);
-    Ok(OwnedBytes::new(Mapping(mapping)))
+/// The bytes of memory that this process may use, by the machine and by its control group. Unknown is unlimited.
+pub fn memory_allowed() -> u64 {
+    static ALLOWED: LazyLock<u64> = LazyLock::new(|| {
+        let Ok(mut system) = System::new() else { return u64::MAX };
+        let own = Pid::from_u32(std::process::id());
+        system.refresh_memory();
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&[own]),
+            false,
+            ProcessRefreshKind::nothing().without_tasks(),
+        );
+        system
+            .process(own)
+            .and_then(Process::cgroup_limits)
+            .map_or(system.total_memory(), |limits| limits.total_memory)
+    });
+    *ALLOWED
 }
 
-struct Mapping(Mmap);
+/// A mapped file.
+#[derive(Clone, Debug)]
+pub(super) struct Mapping(Arc<Mmap>);
+
+impl Mapping {
+    pub fn of(file: &File) -> io::Result<Self> {
+        // SAFETY: a file of an index is never changed once it has its name; it is only ever unlinked.
+        Ok(Self(Arc::new(unsafe { Mmap::map(file)? })))
+    }
+
+    /// Advises the kernel that most of the file is about to be read, in no order. If it fits in memory, it is
+    /// loaded in huge pages, which spares the disk, the TLB and most faults. If not, reading ahead would only
+    /// push out what is needed.
+    pub fn expect_many_reads(&self) {
+        #[cfg(target_os = "linux")]
+        let _ = self.0.advise(if self.len() as u64 <= memory_allowed() {
+            Advice::HugePage
+        } else {
+            Advice::Random
+        });
+    }
+}
 
 impl Deref for Mapping {
     type Target = [u8];
@@ -65,7 +98,7 @@ impl<T: Pod> Scratch<T> {
             MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
         // Advice only: a kernel without huge pages refuses it.
         #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
+        let _ = pages.advise(Advice::HugePage);
         Self { pages, item: PhantomData }
     }
 }

@@ -9,6 +9,7 @@ mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use memory::memory_allowed;
 pub(super) use memory::{Scratch, prefetch};
 pub(super) use packed::Packed;
 pub(super) use reader::{Array, Section, SectionFile};

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, codec, memory};
+use super::memory::Mapping;
+use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, codec};
 use crate::error::At;
 use crate::{Error, Result};
 
@@ -18,6 +19,7 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub(in crate::index) struct SectionFile {
     path: PathBuf,
+    mapping: Mapping,
     bytes: OwnedBytes,
     entries: Vec<Entry>,
     checksum: u64,
@@ -25,7 +27,8 @@ pub(in crate::index) struct SectionFile {
 
 impl SectionFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = File::open(path).and_then(|file| memory::map(&file)).at(path)?;
+        let mapping = File::open(path).and_then(|file| Mapping::of(&file)).at(path)?;
+        let bytes = OwnedBytes::new(mapping.clone());
         let damaged = |cause: &str| Error::damaged(path, cause);
         let (header, checksum) = bytes
             .get(..HEADER_BYTES)
@@ -48,7 +51,7 @@ impl SectionFile {
         if end != bytes.len() as u64 {
             return Err(damaged(&format!("it has {} bytes instead of {end}", bytes.len())));
         }
-        Ok(Self { path: path.to_owned(), bytes, entries, checksum })
+        Ok(Self { path: path.to_owned(), mapping, bytes, entries, checksum })
     }
 
     pub fn path(&self) -> &Path {
@@ -63,6 +66,11 @@ impl SectionFile {
     /// The size of the file.
     pub fn bytes(&self) -> u64 {
         self.bytes.len() as u64
+    }
+
+    /// See [`Mapping::expect_many_reads`].
+    pub fn expect_many_reads(&self) {
+        self.mapping.expect_many_reads();
     }
 
     pub fn has(&self, name: &str) -> bool {
