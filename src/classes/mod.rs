@@ -2,6 +2,7 @@
 
 mod class;
 mod findings;
+mod gold;
 mod method;
 pub(crate) mod paper;
 mod plural;
@@ -9,6 +10,7 @@ mod settings;
 
 pub use class::{Class, Label};
 pub use findings::{Findings, Instance, Origin, PatternKind, PatternRow};
+pub(crate) use gold::{Gold, Verdicts};
 pub use method::extract;
 pub use paper::{Ordering, PaperSettings};
 pub use settings::{Assessment, Extractors, Method, Settings};

@@ -79,6 +79,12 @@ impl Settings {
         self.paper.check()
     }
 
+    /// Whether the extractors and the assessment are both the papers' own.
+    pub(crate) fn is_from_paper(&self) -> bool {
+        [Extractors::Generic, Extractors::Learned].contains(&self.extractors())
+            && [Assessment::Generic, Assessment::Learned].contains(&self.assessment())
+    }
+
     /// The extractors in force.
     pub fn extractors(&self) -> Extractors {
         self.extractors.unwrap_or(match self.method {

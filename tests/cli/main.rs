@@ -6,4 +6,5 @@ mod events;
 mod extract;
 mod fetch;
 mod index;
+mod study;
 mod support;

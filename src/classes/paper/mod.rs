@@ -3,6 +3,7 @@
 //! [`learn`] gives each class a [`Model`]: its extractors, what they find, and its discriminators. The model
 //! then ranks what either set of extractors found by either set of discriminators.
 
+mod accuracy;
 mod bootstrap;
 mod candidates;
 mod discriminator;
@@ -14,10 +15,13 @@ mod patterns;
 mod ranking;
 mod sample;
 mod settings;
+mod yields;
 
+pub(crate) use accuracy::{BANDS, Design, Score, Spending, System};
 pub(crate) use model::{Model, learn};
 pub use ordering::Ordering;
 pub use settings::PaperSettings;
+pub(crate) use yields::Yield;
 
 use crate::query::Handler;
 

@@ -86,7 +86,7 @@ impl Model {
         }
     }
 
-    /// Each candidate with the most precise extractor that found it, and a sentence where it did.
+    /// Each candidate with the extractor that found it most often, and a sentence where it did.
     fn instances(&self, corpus: &Corpus, candidates: &[Candidate]) -> Result<Vec<Instance>> {
         let mut wanted: Vec<_> =
             self.extractors.iter().map(|tried| (tried.extractor.clone(), Vec::new())).collect();
@@ -96,8 +96,8 @@ impl Model {
             let strength = |&&(extractor, pages): &&(usize, u64)| {
                 (
                     extractor < self.generic_count(),
-                    self.extractors[extractor].precision.map(f64::to_bits),
                     pages,
+                    self.extractors[extractor].precision.map(f64::to_bits),
                 )
             };
             let (extractor, names) =

@@ -2,6 +2,8 @@
 
 mod lists;
 mod plan;
+mod study;
+mod tables;
 
 pub use lists::extract;
 pub use plan::Plan;
@@ -18,12 +20,14 @@ use crate::report::RowSink;
 /// whether the file asks for the sample.
 pub(super) fn run_experiment(
     file: &ExperimentFile,
-    keys: Keys,
+    mut keys: Keys,
     open: impl FnOnce(bool) -> Result<Corpus>,
     out: &Path,
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let plan = Plan::read(file, keys)?;
-    lists::repeat(&open(plan.sample)?, &plan, out, sink, progress)
+    let (table, plan) = (keys.take("study")?, Plan::read(file, keys)?);
+    let Some(table) = table else { return lists::repeat(&open(plan.sample)?, &plan, out, sink, progress) };
+    let study = study::Study::read(file, table, plan)?;
+    study.run(&open(study.plan.sample)?, out, sink, progress)
 }

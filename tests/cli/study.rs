@@ -1,0 +1,83 @@
+//! `run` on an experiment with gold lists.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Sandbox, in_repository};
+
+const STUDY: &str = r#"sample = true
+paper = { patterns = 20, background = ["country", "film"] }
+classes = [{ labels = "city" }]
+[study]
+min_hits = 1
+subsets = [2]
+gold.city = { list = "cities.tsv" }
+accuracy = { test = 6, training = 6, splits = 3, budgets = [12] }
+arms = [
+    { name = "baseline", settings = { method = "baseline" } },
+    { name = "paper", settings = { method = "paper" }, accuracy = true },
+]
+"#;
+
+fn read(sandbox: &Sandbox, name: &str) -> String {
+    fs::read_to_string(sandbox.path(name)).unwrap()
+}
+
+#[test]
+fn a_study_gives_the_same_tables_twice_and_redoes_only_what_changed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("study.toml", STUDY);
+    sandbox.write("cities.tsv", "Paris\nLondon\nLima\nPorto\nLyon\nMumbai\tBombay\nAthens\nSeville\n");
+    sandbox.ok(&["run", "study.toml", "--out", "one", "--threads", "1"]);
+    sandbox.ok(&["run", "study.toml", "--out", "two", "--threads", "2"]);
+    for table in ["coverage", "accuracy", "bands", "extractors", "heuristics", "scale", "paper/city"] {
+        let [one, two] = ["one", "two"].map(|folder| read(&sandbox, &format!("{folder}/{table}.tsv")));
+        assert!(one == two && one.lines().count() > 3, "{table}: {one}");
+    }
+
+    sandbox.ok(&["run", "study.toml", "--out", "one", "--set", "study.accuracy.splits=4"]);
+    let record: serde_json::Value = serde_json::from_str(&read(&sandbox, "one/run.json")).unwrap();
+    let redone = record["timings"].as_array().unwrap().iter().filter(|timing| timing["cached"] == false);
+    let redone: Vec<_> = redone.map(|timing| timing["stage"].as_str().unwrap()).collect();
+    assert_eq!(redone, ["Testing accuracy", "Testing accuracy on 1/2", "Writing"]);
+}
+
+#[test]
+fn a_fault_in_the_file_is_reported_with_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("study.toml", STUDY);
+    sandbox.says(&["run", "study.toml"], 2, "study.toml, line 7: there is no cities.tsv");
+    sandbox.write("cities.tsv", "Paris\n");
+    for (right, wrong, line) in [("min_hits", "minhits", 5), ("method = \"paper\"", "metod = \"paper\"", 11)]
+    {
+        sandbox.write("study.toml", STUDY.replace(right, wrong));
+        sandbox.says(&["run", "study.toml"], 2, &format!("study.toml, line {line}: unknown key"));
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+#[ignore = "needs ../shared and Python"]
+fn the_paper_finds_500_cities_and_its_scores_are_the_independent_judge_s() {
+    let shared = |path: &str| in_repository("../shared").join(path).to_str().unwrap().to_owned();
+    let (sandbox, file) = (Sandbox::new(), in_repository("experiments/downey-2004.toml"));
+    sandbox.ok(&["index", &shared("data/corpus")]);
+    let arms = "study.arms=[{ name = 'paper', settings = { method = 'paper' } }]";
+    let options = ["--data", &shared("data"), "--out", "out", "--set", "study.subsets=[]", "--set", arms];
+    let coverage = sandbox.ok(&[&["run", file.to_str().unwrap()], &options[..]].concat());
+    for class in ["city", "film"] {
+        let mut judge = Command::new("python3");
+        judge.arg(shared("tools/judge_list.py")).arg(sandbox.path(&format!("out/paper/{class}.tsv")));
+        judge.arg(shared(&format!("data/lists/{class}.tsv")));
+        for wrong in ["country", "us_state"] {
+            judge.arg("--not").arg(shared(&format!("data/lists/{wrong}.tsv")));
+        }
+        let scores: serde_json::Value = serde_json::from_slice(&judge.output().unwrap().stdout).unwrap();
+        for precision in [0.8, 0.9, 0.95] {
+            let row =
+                format!("{class}\tpaper\t{precision:.2}\t{}\t", scores[format!("correct_at_{precision}")]);
+            assert!(coverage.contains(&row), "{row} is not in {coverage}");
+        }
+        assert!(class != "city" || scores["correct_at_0.9"].as_u64() >= Some(500));
+    }
+}
