@@ -60,7 +60,7 @@ impl Page {
 
     /// Adds something that bears on the results, such as input that was lost.
     pub fn warning(&mut self, text: &str) -> &mut Self {
-        self.warnings += &format!("<p class=\"warning\"><b>Warning.</b> {}</p>\n", Escaped(text));
+        self.warnings += &format!("<p class=\"warning\"><b>Warning:</b> {}</p>\n", Escaped(text));
         self
     }
 

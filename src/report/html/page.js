@@ -11,7 +11,7 @@ const FEW_ROWS = 12;
 const LONG_TEXT = 45;
 
 const grouped = new Intl.NumberFormat("en").format;
-const collator = new Intl.Collator("en", { numeric: true });
+const collator = new Intl.Collator("en");
 const textOf = (cell) => (Array.isArray(cell) ? cell.join("") : String(cell));
 /** The form in which a search compares: no capitals and no accents. */
 const plain = (text) => text.toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "");
