@@ -11,6 +11,9 @@ use pyo3::exceptions::PyFileNotFoundError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
+use suchas::classes::{Method, Settings};
+use suchas::jobs::classes::Plan;
+use suchas::jobs::experiment::ExperimentFile;
 use suchas::jobs::{self, CountOptions, Info, Phrases};
 use suchas::names::FillOptions;
 use suchas::progress::Progress;
@@ -18,6 +21,7 @@ use suchas::query::{Corpus, Engine, Grouping, HitOrder, LocateOptions, Match};
 
 use crate::arguments::{Choice, Many, filter};
 use crate::cluster::Dask;
+use crate::experiments::{self, Mapping};
 use crate::job::{Job, exception};
 use crate::results::{self, Columns, Count};
 
@@ -34,6 +38,7 @@ pub struct Index {
     corpus: Corpus,
     threads: Option<NonZeroU16>,
     client: Option<Py<PyAny>>,
+    is_sample: bool,
 }
 
 impl Index {
@@ -47,7 +52,7 @@ impl Index {
             let cluster = Dask::cluster(client, corpus.index())?;
             corpus = corpus.with_cluster(Arc::new(cluster));
         }
-        Ok(Self { corpus, threads, client: client.map(Bound::unbind) })
+        Ok(Self { corpus, threads, client: client.map(Bound::unbind), is_sample: false })
     }
 
     fn read<T: Send + 'static>(
@@ -107,7 +112,12 @@ impl Index {
     /// The small corpus that is built into the package, in a temporary index.
     #[staticmethod]
     fn sample(py: Python) -> PyResult<Self> {
-        Ok(Self { corpus: Job::reading(None).run(py, |_| Corpus::sample())?, threads: None, client: None })
+        Ok(Self {
+            corpus: Job::reading(None).run(py, |_| Corpus::sample())?,
+            threads: None,
+            client: None,
+            is_sample: true,
+        })
     }
 
     /// Count phrases exactly: the documents that hold each, and its occurrences.
@@ -233,6 +243,64 @@ impl Index {
     fn search(&self, py: Python, query: String, limit: NonZeroUsize) -> PyResult<Columns> {
         self.table(py, move |corpus, sink, progress| {
             jobs::search(&corpus, &query, limit.get(), sink, progress)
+        })
+    }
+
+    /// List the instances of classes, such as "city" or "film/movie", and write them with a report in `out`.
+    ///
+    /// `seeds` and `reject` map a class to a list of names, or to the path of a file of them. `set` maps any key
+    /// of an experiment file to its value. The table holds all the lists, each best first.
+    #[pyo3(
+        signature = (classes, out = None, *, method = None, seeds = None, reject = None, min_probability = Settings::default().min_probability, budget = None, random_seed = None, set = None, engine = Choice::default()),
+        text_signature = "($self, classes, out=None, *, method=None, seeds=None, reject=None, min_probability=0.5, budget=None, random_seed=None, set=None, engine='table')"
+    )]
+    fn extract(
+        &self,
+        py: Python,
+        classes: Many<String>,
+        out: Option<PathBuf>,
+        method: Option<Choice<Method>>,
+        seeds: Option<Mapping>,
+        reject: Option<Mapping>,
+        min_probability: f64,
+        budget: Option<u64>,
+        random_seed: Option<u64>,
+        set: Option<Mapping>,
+        engine: Choice<Engine>,
+    ) -> PyResult<Columns> {
+        let settings =
+            Settings { method: method.unwrap_or_default().0, min_probability, budget, ..Settings::default() };
+        let plan =
+            Plan { classes: experiments::classes(classes, seeds, reject)?, settings, sample: self.is_sample };
+        let plan = plan.with(&experiments::overrides(random_seed, set)?).map_err(exception)?;
+        let (corpus, out) =
+            (self.corpus.clone().with_engine(engine.0), out.unwrap_or_else(|| plan.default_folder()));
+        Job::writing(self.threads).run(py, move |progress| {
+            let findings = jobs::classes::extract(&corpus, &plan, &out, &mut Columns::default(), progress)?;
+            experiments::lists(&plan.classes, findings)
+        })
+    }
+
+    /// Run an experiment file, write its tables and its report in `out`, and return its main table.
+    #[pyo3(
+        signature = (experiment, out = None, *, data = None, random_seed = None, set = None, engine = Choice::default()),
+        text_signature = "($self, experiment, out=None, *, data=None, random_seed=None, set=None, engine='table')"
+    )]
+    fn run(
+        &self,
+        py: Python,
+        experiment: PathBuf,
+        out: Option<PathBuf>,
+        data: Option<PathBuf>,
+        random_seed: Option<u64>,
+        set: Option<Mapping>,
+        engine: Choice<Engine>,
+    ) -> PyResult<Columns> {
+        let (corpus, overrides) = (self.corpus.clone(), experiments::overrides(random_seed, set)?);
+        Job::writing(self.threads).run(py, move |progress| {
+            let file = ExperimentFile::read(&experiment, data.as_deref(), &overrides)?;
+            let (out, mut table) = (out.unwrap_or_else(|| file.default_folder()), Columns::default());
+            jobs::run(&file, || Ok(corpus), engine.0, &out, &mut table, progress).map(|_| table)
         })
     }
 

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod cluster;
+mod experiments;
 mod index;
 mod job;
 mod results;

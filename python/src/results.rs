@@ -104,6 +104,14 @@ impl Column {
     }
 }
 
+impl Columns {
+    /// With a column of `texts` before the others.
+    pub fn after(mut self, name: &str, texts: Vec<Option<String>>) -> Self {
+        self.0.insert(0, (name.to_owned(), Column::Texts(texts)));
+        self
+    }
+}
+
 impl RowSink for Columns {
     fn columns(&mut self, names: &[&str]) -> suchas::Result<()> {
         let empty =

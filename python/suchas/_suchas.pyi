@@ -15,6 +15,7 @@ _Paths: TypeAlias = _Path | Iterable[_Path]
 _Texts: TypeAlias = str | Iterable[str]
 _Match: TypeAlias = Literal["words", "case", "exact"]
 _Engine: TypeAlias = Literal["table", "tantivy"]
+_Names: TypeAlias = dict[str, Any]
 _Group: TypeAlias = Literal["site", "source"]
 
 VERSION: str
@@ -133,6 +134,30 @@ class Index:
         source: _Paths | None = None,
     ) -> Table: ...
     def search(self, query: str, *, limit: int = 10) -> Table: ...
+    def extract(
+        self,
+        classes: _Texts,
+        out: _Path | None = None,
+        *,
+        method: Literal["baseline", "paper", "full"] | None = None,
+        seeds: _Names | None = None,
+        reject: _Names | None = None,
+        min_probability: float = 0.5,
+        budget: int | None = None,
+        random_seed: int | None = None,
+        set: dict[str, Any] | None = None,
+        engine: _Engine = "table",
+    ) -> Table: ...
+    def run(
+        self,
+        experiment: _Path,
+        out: _Path | None = None,
+        *,
+        data: _Path | None = None,
+        random_seed: int | None = None,
+        set: dict[str, Any] | None = None,
+        engine: _Engine = "table",
+    ) -> Table: ...
     def __getnewargs_ex__(self) -> tuple[tuple[Path], dict[str, Any]]: ...
 
 def command(arguments: Sequence[str]) -> int: ...

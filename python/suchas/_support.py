@@ -1,6 +1,8 @@
 """What the extension module gives back, and where it sends its messages."""
 
+import json
 import logging
+import os
 import warnings
 from typing import Any, TypeAlias
 
@@ -10,6 +12,10 @@ Table: TypeAlias = dict[str, Any]
 
 class SuchasWarning(UserWarning):
     """Something that bears on a result, such as input that was lost."""
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=os.fspath)
 
 
 def note(message: str) -> None:

@@ -5,11 +5,13 @@ import signal
 
 import polars
 import pytest
+from conftest import lists
 from distributed import Client, LocalCluster, WorkerPlugin
 
 import suchas
 from suchas._dask import ShardFile, place
 
+CLASSES = ["city", "film"]
 SHARD_WORDS = 3000
 """Makes more shards than two workers answer for in four tasks, so that workers merge answers too."""
 
@@ -42,6 +44,13 @@ def spread(client, crawl, tmp_path_factory):
     return suchas.build(crawl, tmp_path_factory.mktemp("spread"), shard_words=SHARD_WORDS, client=client)
 
 
+@pytest.fixture(scope="module")
+def expected(index, tmp_path_factory):
+    out = tmp_path_factory.mktemp("expected")
+    assert index.extract(CLASSES, out)["instance"]
+    return lists(out)
+
+
 @pytest.fixture
 def kill_after(client, tmp_path):
     mark = tmp_path / "killed"
@@ -67,19 +76,29 @@ def test_workers_answer_as_one_machine_does(spread, index):
     assert answers(spread) == answers(index)
 
 
-def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, index, tmp_path, kill_after, monkeypatch):
+@pytest.mark.parametrize("method", ["baseline", "paper", None])
+def test_extract_and_experiment_files_give_the_same_bytes(spread, index, tmp_path, method):
+    assert index.extract(CLASSES, tmp_path / "local", method=method)["instance"]
+    spread.extract(CLASSES, tmp_path / "extract", method=method)
+    spread.run(tmp_path / "local/experiment.toml", tmp_path / "run")
+    assert lists(tmp_path / "extract") == lists(tmp_path / "run") == lists(tmp_path / "local")
+
+
+def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, expected, tmp_path, kill_after, monkeypatch):
     kill_after("carry_out", tmp_path / "index")
     # Workers have another working directory than this.
     monkeypatch.chdir(tmp_path)
     built = suchas.build(crawl, "index", shard_words=SHARD_WORDS, client=client)
-    assert answers(built) == answers(index)
     assert len(list(built.path.glob("*.shard"))) == built.info()["shards"]
+    built.extract(CLASSES, "out")
+    assert lists("out") == expected
 
 
 @pytest.mark.parametrize("task", ["bytes", "answer", "merge"])
-def test_a_worker_killed_during_a_request_changes_nothing(spread, index, kill_after, task):
+def test_a_worker_killed_during_a_run_changes_nothing(spread, expected, tmp_path, kill_after, task):
     kill_after(task, spread.path)
-    assert answers(spread) == answers(index)
+    spread.extract(CLASSES, tmp_path / "out")
+    assert lists(tmp_path / "out") == expected
 
 
 def test_a_missing_shard_is_an_error(client, crawl, tmp_path):

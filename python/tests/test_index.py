@@ -12,7 +12,7 @@ import numpy
 import pandas
 import polars
 import pytest
-from conftest import SAMPLE, command
+from conftest import SAMPLE, command, lists
 
 import suchas
 
@@ -77,6 +77,26 @@ def test_a_missing_number_is_nan(index):
     assert table["sample_of"][-1] == index.count("w1").occurrences
 
 
+def test_extract_writes_what_the_command_writes_and_run_repeats_it(tmp_path):
+    (tmp_path / "good.txt").write_text("Atlantis\n")
+    (tmp_path / "bad.txt").write_text("Paris\n")
+    flags = [f"--seeds=city={tmp_path}/good.txt", f"--reject=city={tmp_path}/bad.txt", "--set=paper.patterns=20"]
+    flags += ["--method=paper", "--min-probability=0.1", "--random-seed=3"]
+    command("extract", "city", "film/movie", "--sample", "--out", tmp_path / "theirs", *flags)
+
+    names = {"seeds": {"city": ["Atlantis"]}, "reject": {"city": tmp_path / "bad.txt"}}
+    settings = {"method": "paper", "min_probability": 0.1, "random_seed": 3, "set": {"paper.patterns": 20}}
+    sample = suchas.Index.sample()
+    table = polars.DataFrame(sample.extract(["city", "film/movie"], out=tmp_path / "ours", **names, **settings))
+    assert lists(tmp_path / "ours") == lists(tmp_path / "theirs")
+    assert (tmp_path / "ours/experiment.toml").read_text() == (tmp_path / "theirs/experiment.toml").read_text()
+    films = polars.read_csv(tmp_path / "ours/film.tsv", separator="\t")
+    assert table.filter(polars.col("class") == "film").drop("class").fill_null("").rows() == films.fill_null("").rows()
+
+    assert "city" in sample.run(tmp_path / "ours/experiment.toml", out=tmp_path / "again")["class"]
+    assert lists(tmp_path / "again") == lists(tmp_path / "ours")
+
+
 def test_errors_are_ordinary_exceptions(index, tmp_path):
     with pytest.raises(FileNotFoundError, match="there is no index"):
         suchas.Index(tmp_path / "nothing")
@@ -84,6 +104,10 @@ def test_errors_are_ordinary_exceptions(index, tmp_path):
         index.fill("no slot")
     with pytest.raises(ValueError, match="'words', 'case', 'exact'"):
         index.count("a", match="loose")
+    with pytest.raises(ValueError, match="not among the classes"):
+        index.extract("city", tmp_path, seeds={"film": ["Jaws"]})
+    with pytest.raises(ValueError, match="unknown key"):
+        index.extract("city", tmp_path, set={"colour": "red"})
     with pytest.raises(ValueError, match="paths is empty"):
         suchas.build([], tmp_path)
     with pytest.raises(ValueError, match="at least 64MB"):

@@ -125,8 +125,7 @@ impl ExtractArguments {
 fn read_names<'a>(flag: &str, typed: &str, classes: &'a mut [Class]) -> Result<(&'a mut Class, Vec<String>)> {
     let found = match typed.split_once('=') {
         Some((labels, file)) => {
-            let label = labels.split('/').next().unwrap_or_default().replace('_', " ");
-            classes.iter().position(|class| class.has_label(&label)).map(|number| (number, file))
+            classes.iter().position(|class| class.is_called(labels)).map(|number| (number, file))
         }
         None => (classes.len() == 1).then_some((0, typed)),
     };
@@ -143,12 +142,11 @@ fn read_names<'a>(flag: &str, typed: &str, classes: &'a mut [Class]) -> Result<(
 impl RunArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
         let file = ExperimentFile::read(&self.file, self.data.as_deref(), &self.shared.overrides())?;
-        let out =
-            self.out.unwrap_or_else(|| Path::new("out").join(self.file.file_stem().unwrap_or_default()));
+        let out = self.out.unwrap_or_else(|| file.default_folder());
+        let index = || Corpus::open(&session.common.index);
         let mut status = Status::Done;
         session.print_table(|sink| {
-            let totals =
-                jobs::run(&file, &session.common.index, self.shared.engine, &out, sink, &session.terminal)?;
+            let totals = jobs::run(&file, index, self.shared.engine, &out, sink, &session.terminal)?;
             status = Status::of(&totals);
             Ok(())
         })?;

@@ -21,19 +21,19 @@ enum Kind {
     Events,
 }
 
-/// Runs the experiment in `file` on the index in the folder `index`, unless it asks for the sample. Writes the
+/// Runs the experiment in `file` on the corpus that `index` opens, unless it asks for the sample. Writes the
 /// results in the folder `out`, gives `sink` the main table, and returns what the corpus held.
 pub fn run(
     file: &ExperimentFile,
-    index: &Path,
+    index: impl FnOnce() -> Result<Corpus>,
     engine: Engine,
     out: &Path,
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<Totals> {
     let mut totals = Totals::default();
-    let mut open = |sample: bool| {
-        let corpus = if sample { Corpus::sample()? } else { Corpus::open(index)? };
+    let open = |sample: bool| {
+        let corpus = if sample { Corpus::sample()? } else { index()? };
         totals = corpus.index().totals();
         warn_if_incomplete(&totals, progress);
         Ok(corpus.with_engine(engine))

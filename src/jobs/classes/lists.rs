@@ -115,7 +115,8 @@ pub(super) fn shortfall(class: &Class, findings: &Findings) -> Option<String> {
         .map(|cause| format!("the corpus says too little about {}: {cause}", class.name()))
 }
 
-pub(super) fn list(instances: &[Instance], sink: &mut dyn RowSink) -> Result<()> {
+/// The table of a class's file.
+pub fn list(instances: &[Instance], sink: &mut dyn RowSink) -> Result<()> {
     sink.columns(&["instance", "probability", "documents", "pattern", "evidence", "url", "origin"])?;
     sink.rows(instances.len(), &|row, add| {
         let Instance { name, probability, documents, pattern, evidence, url, origin } = &instances[row];

@@ -5,7 +5,7 @@ mod plan;
 mod study;
 mod tables;
 
-pub use lists::extract;
+pub use lists::{extract, list};
 pub use plan::Plan;
 
 use std::path::Path;

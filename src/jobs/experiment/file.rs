@@ -58,6 +58,11 @@ impl ExperimentFile {
         Ok(Keys { file: self, table })
     }
 
+    /// Where the results go unless the user says.
+    pub fn default_folder(&self) -> PathBuf {
+        Path::new("out").join(self.name.file_stem().unwrap_or_default())
+    }
+
     /// Where a data file or folder is. It is an error if there is none.
     pub fn find(&self, path: &DataPath) -> Result<PathBuf> {
         let found = self.data.join(path.get_ref());
