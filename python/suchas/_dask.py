@@ -6,6 +6,7 @@ or elsewhere, and it still counts once.
 
 import heapq
 import threading
+import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -22,6 +23,8 @@ FAN_IN = 4
 """So many answers are merged at once, by a worker or in the end by the driver."""
 SHARDS_A_TASK = 16
 """A task answers for so many shards at most, which bounds what is lost with a worker."""
+ROLL_CALL = 1.0
+"""The list of workers is kept for so many seconds."""
 PATIENCE = 0.1
 """A build looks for Ctrl-C after so many seconds."""
 
@@ -73,16 +76,18 @@ class Cluster:
         self.client = _checked(client)
         self.shards = sorted((ShardFile(*shard) for shard in shards), key=lambda shard: (-shard.size, shard))
         self.homes: dict[str, list[ShardFile]] = {}
+        self.homes_expire = float("-inf")
         self._warn_of_memory_limits()
 
     def ask(self, name: str, request: bytes) -> list[bytes]:
         """The answers of all shards, merged down to a few."""
-        self.homes = homes = place(self.shards, sorted(self.client.nthreads()), self.homes)
+        homes = self._current_homes()
         tasks = [(worker, some) for worker, shards in homes.items() for some in _runs(shards, SHARDS_A_TASK)]
-        # As the result of a task, the request leaves the driver once, and Dask can make it again if it is lost.
         with _large_arguments():
-            shared = self._submit(next(iter(homes)), bytes, request)
-        answers = [self._submit(worker, _answer, name, shared, some, _suchas.VERSION) for worker, some in tasks]
+            # As the result of a task the request leaves the driver once, and Dask can make it again if it is lost.
+            # That takes a round trip, which a few tasks do better without.
+            shared = request if len(tasks) <= FAN_IN else self._submit(tasks[0][0], bytes, request)
+            answers = [self._submit(worker, _answer, name, shared, some, _suchas.VERSION) for worker, some in tasks]
         while len(answers) > FAN_IN:
             answers = [
                 self._submit(NOWHERE, _merge, name, shared, some) if len(some) > 1 else some[0]
@@ -90,6 +95,12 @@ class Cluster:
             ]
         gathered: list[bytes] = self.client.gather(answers)
         return gathered
+
+    def _current_homes(self) -> dict[str, list[ShardFile]]:
+        if time.monotonic() > self.homes_expire:
+            self.homes = place(self.shards, sorted(self.client.nthreads()), self.homes)
+            self.homes_expire = time.monotonic() + ROLL_CALL
+        return self.homes
 
     def _submit(self, worker: str, *call: Any) -> "Future[bytes]":
         home: dict[str, Any] = {} if worker == NOWHERE else {"workers": [worker], "allow_other_workers": True}

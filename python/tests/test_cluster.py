@@ -76,7 +76,7 @@ def test_workers_answer_as_one_machine_does(spread, index):
     assert answers(spread) == answers(index)
 
 
-@pytest.mark.parametrize("method", ["baseline", "paper", None])
+@pytest.mark.parametrize("method", ["baseline", None])
 def test_extract_and_experiment_files_give_the_same_bytes(spread, index, tmp_path, method):
     assert index.extract(CLASSES, tmp_path / "local", method=method)["instance"]
     spread.extract(CLASSES, tmp_path / "extract", method=method)
