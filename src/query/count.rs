@@ -19,6 +19,10 @@ impl Corpus {
     /// [`Self::count`] of the hits that `filter` lets.
     pub fn count_where<S: AsRef<str> + Sync>(&self, phrases: &[S], filter: &Filter) -> Result<Vec<Count>> {
         text::check_lengths(phrases)?;
+        if phrases.is_empty() {
+            // On a cluster even an empty request takes a round trip.
+            return filter.check(self).map(|()| Vec::new());
+        }
         let mut counts = if self.engine() != Engine::Table || !filter.is_open() {
             filter.check(self)?;
             let phrases = phrases.iter().map(|phrase| phrase.as_ref().to_owned()).collect();

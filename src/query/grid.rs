@@ -33,6 +33,9 @@ impl Corpus {
     pub fn grid<S: AsRef<str> + Sync>(&self, patterns: &[Pattern], instances: &[S]) -> Result<Vec<GridCell>> {
         text::check_lengths(instances)?;
         text::check_lengths(&patterns.iter().map(Pattern::to_string).collect::<Vec<_>>())?;
+        if patterns.is_empty() || instances.is_empty() {
+            return Ok(Vec::new());
+        }
         // Where a break or a word could form at the edge of the slot, the whole phrase must be tokenised.
         let by_table = self.engine() == Engine::Table;
         let (rows, odd_rows): (Vec<u32>, Vec<u32>) =

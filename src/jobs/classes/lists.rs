@@ -188,7 +188,8 @@ pub(super) fn page(corpus: &Corpus, results: &[(&Class, &Findings)]) -> Result<P
 pub(super) fn add_findings(page: &mut Page, results: &[(&Class, &Findings)]) -> Result<()> {
     for (class, found) in results {
         let shown = &found.instances[..found.instances.len().min(MOST_IN_REPORT)];
-        let caption = format!("The best {} of {}", counted(shown.len() as u64, "instance"), class.name());
+        let size = counted(shown.len() as u64, "instance");
+        let caption = if shown.len() < found.instances.len() { format!("The best {size}") } else { size };
         let mut table = Table::new(caption).highlight("instance", "evidence");
         list(shown, &mut table)?;
         page.heading(class.name()).table(table);
