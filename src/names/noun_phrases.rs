@@ -127,6 +127,12 @@ impl<'a> NounPhrases<'a> {
         self.prepositions.contains(&self.stream.word(start - 1))
     }
 
+    /// Whether the words on either side of the gap before `position` belong to one name: "Film Industry".
+    pub fn splits_name(&self, position: u32) -> bool {
+        let (before, after) = (self.stream.token(position - 1), self.stream.token(position));
+        after.is_plain() && before.case() != Case::Lower && after.case() != Case::Lower
+    }
+
     fn if_whole(&self, name: Range<u32>) -> Option<Range<u32>> {
         let is_no_name = name.len() == 1
             && (self.function_words.contains(&self.stream.word(name.start))

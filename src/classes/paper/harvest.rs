@@ -44,11 +44,17 @@ impl Extractor {
         Self { pattern, slot: Slot::Name }
     }
 
-    /// Calls `visit` with the positions of each name that it finds.
+    /// Calls `visit` with the positions of each name that it finds. No word of the pattern is part of one.
     fn for_each_name(&self, table: &Table, phrases: &NounPhrases, mut visit: impl FnMut(Range<u32>)) {
         let [left, right] =
             [&self.pattern.left, &self.pattern.right].map(|side| table.vocabulary.phrase(side));
         let (before, after) = (left.len() as u32, right.len() as u32);
+        let mut visit = |name: Range<u32>| {
+            if !(before > 0 && phrases.splits_name(name.start) || after > 0 && phrases.splits_name(name.end))
+            {
+                visit(name);
+            }
+        };
         let (left_hits, right_hits) = (table.find(&left), table.find(&right));
         if after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences {
             for start in table.positions(left_hits).map(|position| position + before) {
@@ -210,6 +216,17 @@ mod tests {
             samples.iter().flatten().flat_map(|page| &page.1).map(|found| &found.name).collect();
         names.sort();
         assert_eq!(names, ["Bern", "Lima", "Oslo", "Pisa", "Rome"]);
+    }
+
+    #[test]
+    fn a_pattern_takes_no_part_of_a_name() {
+        let corpus = corpus_of(&["the film Jaws and the Film Industry, at the Cannes Film Festival"], 100);
+        let extractors =
+            ["film <X>", "<X> film"].map(|pattern| Extractor::learned(pattern.parse().unwrap())).into();
+        let samples = corpus.ask(&Harvest { extractors, pages: 9, random_seed: 0 }).unwrap();
+        let names: Vec<_> =
+            samples.iter().flatten().flat_map(|page| &page.1).map(|found| &found.name).collect();
+        assert_eq!(names, ["Jaws"]);
     }
 
     proptest! {
