@@ -5,6 +5,7 @@
 //! regression says where the filler starts and ends. The trees learn from scores that were given by
 //! regressions which had not seen the document, as new documents' scores will be.
 
+mod aliases;
 mod linear;
 mod pooling;
 mod reading;
@@ -273,6 +274,6 @@ impl Classifier {
             }
         }
         found.retain(|extraction| extraction.probability >= FLOOR);
-        found
+        aliases::without_aliases(found, &reading.sentences)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::aliases::is_within;
 use super::linear::Features;
 use super::reading::{Mention, Reading, class};
 use crate::events::hashing::{feature, hash};
@@ -65,11 +66,10 @@ pub(super) fn choose<'a>(
     choices.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let mut chosen: Vec<Choice> = Vec::new();
     for choice in choices {
-        let within = |part: &Choice, whole: &Choice| {
-            part.words.split(' ').all(|word| whole.words.split(' ').any(|other| other == word))
-        };
         if chosen.iter().all(|known| {
-            known.mention != choice.mention && !within(known, &choice) && !within(&choice, known)
+            known.mention != choice.mention
+                && !is_within(&known.words, &choice.words)
+                && !is_within(&choice.words, &known.words)
         }) {
             chosen.push(choice);
         }
