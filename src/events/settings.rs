@@ -94,7 +94,7 @@ impl Default for Web {
         Self {
             queries: Vec::new(),
             words: 20_000_000,
-            background_words: 100_000_000,
+            background_words: 50_000_000,
             roles: Vec::new(),
             min_pmi: 2.0,
             min_affinity: 3.0,
