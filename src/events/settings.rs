@@ -85,7 +85,7 @@ impl Default for Settings {
 
 impl Default for Review {
     fn default() -> Self {
-        Self { min_frequency: 3, min_rlogf: 0.951, min_matches: 3, min_precision: 0.25 }
+        Self { min_frequency: 3, min_rlogf: 0.951, min_matches: 3, min_precision: 0.3 }
     }
 }
 
