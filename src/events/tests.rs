@@ -71,6 +71,7 @@ fn a_pattern_can_be_typed_in_any_tense() {
         ("<x> have been  Kidnapped", "<X> was kidnapped"),
         ("kidnaps <X>", "kidnapped <X>"),
         ("will attack <X>", "attacked <X>"),
+        ("has been firing at <X>", "fired at <X>"),
         ("attacks on <X>", "attack on <X>"),
         ("are attacked by <X>", "was attacked by <X>"),
         ("blows up <X>", "blew up <X>"),
@@ -120,9 +121,9 @@ fn classes_restrict_what_a_seed_extracts() {
     );
     let learner = Learner::new(&settings).unwrap();
     let model = Model::of_rules(&settings, learner.seeds().unwrap());
-    let text = "They attacked the old mayor. They attacked him. They attacked a bridge and Lima. They attacked Ana Ruiz.";
+    let text = "They attacked the old mayor. They attacked him. They attacked a bridge and Lima. They attacked Ana S. Ruiz.";
     let found = Extractor::new(&model, learner.parser()).unwrap().extract(text);
-    assert_eq!(Extraction::by_role(&found, 3), [["old mayor"], ["bridge"], ["Ana Ruiz"]]);
+    assert_eq!(Extraction::by_role(&found, 3), [["old mayor"], ["bridge"], ["Ana S. Ruiz"]]);
     assert_eq!(found[1].evidence, "They attacked a bridge and Lima.");
 }
 

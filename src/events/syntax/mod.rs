@@ -99,8 +99,13 @@ impl Parser {
             .map(|(token, lemmas)| tagger::Clues::new(token, lemmas, &self.wordnet));
         let tags = self.tagger.tag(&clues.collect::<Vec<_>>());
         for ((token, tag), lemmas) in tokens.iter_mut().zip(tags).zip(&lemmas) {
-            // The treebank has signs such as "%" as nouns, but they name nothing.
-            token.tag = if tag == Tag::Name && !token.is_word() { Tag::Noun } else { tag };
+            token.tag = match tag {
+                // The tagger does not see the stop that makes a letter an initial.
+                _ if token.word.len() == 1 && is_initial(&source[token.span.start..]) => Tag::Name,
+                // The treebank has signs such as "%" as nouns, but they name nothing.
+                Tag::Name if !token.is_word() => Tag::Noun,
+                _ => tag,
+            };
             self.look_up(token, lemmas);
         }
         tokens::join_hyphenated(&mut tokens);
@@ -161,4 +166,8 @@ impl Parser {
             }
         }
     }
+}
+
+fn is_initial(rest: &str) -> bool {
+    matches!(rest.as_bytes(), [b'A'..=b'Z', b'.', b' ', ..])
 }

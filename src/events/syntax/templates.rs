@@ -171,16 +171,18 @@ pub(in crate::events) fn normalise(typed: &str, wordnet: &WordNet) -> Result<Str
         |word: &str| [false, true].iter().any(|&participle| past(&base(word), participle, wordnet) == word);
     let is_auxiliary = |word: &str| matches!(irregular_base(word), Some("be" | "have"));
     // Tense and aspect are not part of a pattern.
+    let mut is_verb = false;
     while let [first, second, ..] = words[..] {
         let helps = match irregular_base(first) {
             Some("have") => is_past(second),
-            Some("be") => second == "being",
+            Some("be") => second.ends_with("ing") && base(second) != second,
             _ => first == "will" && wordnet.exactly(second, Part::Verb).is_some(),
         };
         if !helps {
             break;
         }
         words.remove(0);
+        is_verb = true;
     }
     let is_noun = |word: &str| {
         wordnet.lemmas(word)[Part::Noun as usize].is_some() || word.ends_with("ing") || base(word) == word
@@ -193,6 +195,7 @@ pub(in crate::events) fn normalise(typed: &str, wordnet: &WordNet) -> Result<Str
         }
         ([], [next])
             if !leads
+                && !is_verb
                 && !is_auxiliary(word)
                 && (is_auxiliary(next) || !is_past(word) && is_noun(word) && !PARTICLES.contains(next)) =>
         {
