@@ -89,3 +89,25 @@ fn bad_input_is_explained() {
     sandbox.write("out/attacks/model.bin", model);
     sandbox.says(&EXTRACT, 2, "is damaged");
 }
+
+/// On the development texts, so that routine runs never see the test texts.
+#[test]
+#[ignore = "needs WordNet, and MUC-4 in ../shared/data"]
+fn the_experiment_holds_its_scores() {
+    let sandbox = Sandbox::with_sample(&[]);
+    let [file, data] = ["experiments/patwardhan-riloff-2006.toml", "../shared/data"].map(in_repository);
+    let split = [r#"muc.train=["muc4/raw/dev"]"#, r#"muc.test=["muc4/raw/tst1", "muc4/raw/tst2"]"#];
+    let [file, data] = [&file, &data].map(|path| path.to_str().unwrap());
+    let scores =
+        sandbox.ok(&["run", file, "--data", data, "--out", "out", "--set", split[0], "--set", split[1]]);
+    for (row, least) in [("baseline\thead", 43.0), ("full\thead", 61.0), ("full\texact", 56.0)] {
+        let line = scores.lines().find(|line| line.starts_with(row)).unwrap();
+        assert!(line.split('\t').nth(5).unwrap().parse::<f64>().unwrap() > least, "{line}");
+    }
+    assert_eq!(fs::read_to_string(sandbox.path("out/table3.tsv")).unwrap().lines().count(), 8);
+    let predictions = fs::read_to_string(sandbox.path("out/predictions/paper.json")).unwrap();
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&predictions).unwrap().as_object().unwrap().len(),
+        200
+    );
+}
