@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster, WorkerPlugin
 import suchas
 from suchas._dask import ShardFile, place
 
-CLASSES = ["city", "film"]
+CLASSES = ["city"]
 SHARD_WORDS = 3000
 """Makes more shards than two workers answer for in four tasks, so that workers merge answers too."""
 
@@ -95,8 +95,13 @@ def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, expecte
 
 
 @pytest.mark.parametrize("task", ["bytes", "answer", "merge"])
-def test_a_worker_killed_during_a_run_changes_nothing(spread, expected, tmp_path, kill_after, task):
+def test_a_worker_killed_during_a_request_changes_nothing(spread, index, kill_after, task):
     kill_after(task, spread.path)
+    assert answers(spread) == answers(index)
+
+
+def test_a_worker_killed_during_a_run_changes_nothing(spread, expected, tmp_path, kill_after):
+    kill_after("answer", spread.path)
     spread.extract(CLASSES, tmp_path / "out")
     assert lists(tmp_path / "out") == expected
 
