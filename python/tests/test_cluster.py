@@ -55,7 +55,7 @@ def expected(index, tmp_path_factory):
 def kill_after(client, tmp_path):
     mark = tmp_path / "killed"
     yield lambda task, index: client.register_plugin(Killer(task, index, mark), name="killer")
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     client.unregister_worker_plugin("killer")
     assert mark.exists()
 
