@@ -1,4 +1,28 @@
 //! Exact phrase counts, pattern learning and fact extraction over a local web crawl.
+//!
+//! [`jobs::index`] builds an index, and a [`query::Corpus`] counts in it:
+//!
+//! ```
+//! use suchas::index::BuildOptions;
+//! use suchas::progress::Silent;
+//! use suchas::query::Corpus;
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let (crawl, folder) = (scratch.path().join("pages.jsonl"), scratch.path().join("index"));
+//! # std::fs::write(&crawl, r#"{"text": "Cities, such as Lagos, and cities such as Lima."}"#)?;
+//! suchas::jobs::index(&[crawl], &folder, BuildOptions::default(), &Silent)?;
+//! let corpus = Corpus::open(&folder)?;
+//!
+//! // A batch is several times as fast as its phrases one by one.
+//! let counts = corpus.count(&["cities such as", "cities such as Rome"])?;
+//! assert_eq!((counts[0].documents, counts[0].occurrences, counts[1].occurrences), (1, 2, 0));
+//!
+//! let cells = corpus.grid(&["such as <X>".parse()?], &["Rome", "Lima"])?;
+//! assert_eq!((cells.len(), cells[0].instance), (1, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`jobs`] has every other command as a function. Work runs on the rayon pool that it is called in.
 
 pub mod error;
 pub mod progress;

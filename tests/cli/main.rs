@@ -2,6 +2,7 @@
 
 mod count;
 mod damage;
+mod docs;
 mod events;
 mod extract;
 mod fetch;
