@@ -82,8 +82,10 @@ impl PhraseArguments {
         job: impl FnOnce(&Phrases) -> Result<()>,
     ) -> Result<()> {
         match (&self.file, &self.texts[..]) {
-            (Some(file), _) => job(&PhraseFile::read(file)?.phrases()),
-            (None, [dash]) if dash == "-" => job(&PhraseFile::read(Path::new(dash))?.phrases()),
+            (Some(file), _) => job(&PhraseFile::read(file, &session.terminal)?.phrases()),
+            (None, [dash]) if dash == "-" => {
+                job(&PhraseFile::read(Path::new(dash), &session.terminal)?.phrases())
+            }
             (None, []) => Err(Error::input(
                 "there is no phrase. Give some, such as \"cities such as\", or a file with --phrases",
             )),

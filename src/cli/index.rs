@@ -25,6 +25,9 @@ pub(super) struct IndexArguments {
     /// Files and folders [default: corpus/, less the sample]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Add nothing, and take out the documents and losses of this file or folder; can be repeated
+    #[arg(long, value_name = "PATH", conflicts_with = "paths")]
+    forget: Vec<String>,
     /// Keep only pages in these languages, by ISO 639-3 code
     #[arg(long = "lang", value_name = "CODE", value_delimiter = ',')]
     languages: Vec<String>,
@@ -49,12 +52,16 @@ fn parse_amount(typed: &str) -> Result<u64, &'static str> {
 
 impl IndexArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self { paths, languages, text_field, url_field, shard_words, memory } = self;
+        let Self { paths, forget, languages, text_field, url_field, shard_words, memory } = self;
         let options = BuildOptions {
             read: ReadOptions { text_field, url_field, languages },
             shard_words,
             memory: memory.as_u64(),
         };
+        if !forget.is_empty() {
+            return jobs::forget(&forget, &session.common.index, options, &session.terminal)
+                .map(|()| Status::Done);
+        }
         jobs::index(&paths, &session.common.index, options, &session.terminal)
             .map(|totals| Status::of(&totals))
     }

@@ -38,7 +38,7 @@ pub enum Entry {
     /// Damage. Reading goes on after it where it can.
     Loss(Loss),
     /// A record that was left out on purpose or mended, by a reason that completes "3 records ...", such
-    /// as "in another language" or "had invalid UTF-8 replaced". A mended record also yields its document.
+    /// as "left out for being in another language" or "had invalid UTF-8 replaced". A mended record also yields its document.
     Remark(&'static str),
 }
 

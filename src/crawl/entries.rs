@@ -10,7 +10,7 @@ use super::{Document, Entry, Loss, MAX_TEXT_BYTES};
 pub(super) const INVALID_UTF8: &str = "had invalid UTF-8 replaced";
 
 /// The remark on a record that is left out because its text is missing.
-pub(super) const NO_TEXT: &str = "with no text";
+pub(super) const NO_TEXT: &str = "left out for having no text";
 
 /// The cause of losing a `part`, such as "the record", that is over the limit.
 pub(super) fn too_large(part: &str) -> String {

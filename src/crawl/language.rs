@@ -4,8 +4,8 @@ use whatlang::Lang;
 
 use crate::{Error, Result};
 
-const OTHER_LANGUAGE: &str = "in another language";
-const UNKNOWN_LANGUAGE: &str = "in a language that could not be told";
+const OTHER_LANGUAGE: &str = "left out for being in another language";
+const UNKNOWN_LANGUAGE: &str = "left out for being in a language that could not be told";
 
 /// Detection reads this many bytes from the middle of a text, where menus are fewest.
 const SAMPLE_BYTES: usize = 1000;

@@ -7,7 +7,7 @@ use super::header::{self, named_encoding};
 use super::http::{Payload, Response};
 use super::{Document, html};
 
-const NOT_TEXT: &str = "with neither text nor HTML";
+const NOT_TEXT: &str = "left out for having neither text nor HTML";
 
 /// The fields of a record's header that matter; those that it lacks are empty.
 pub(super) struct Header {
@@ -69,7 +69,9 @@ impl Header {
                 }
             }
             "response" => match Response::parse(body) {
-                Some(response) if !response.succeeded => Content::Other("with a redirect or an error status"),
+                Some(response) if !response.succeeded => {
+                    Content::Other("left out for having a redirect or an error status")
+                }
                 Some(response) if media(&response.content_type).is_some() => Content::Response(response),
                 Some(response)
                     if response.content_type.is_empty()
@@ -79,7 +81,7 @@ impl Header {
                 }
                 _ => Content::Other(NOT_TEXT),
             },
-            _ => Content::Other("with a request, a revisit or metadata"),
+            _ => Content::Other("left out for having a request, a revisit or metadata"),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Files that people type or save from a spreadsheet: phrases, patterns, names, experiments.
 
 use std::borrow::Cow;
-use std::fs;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::At;
+use crate::text::MAX_PHRASE_BYTES;
 use crate::{Error, Result};
 
 /// What separates cells, the least likely to be part of a name first.
@@ -16,16 +17,20 @@ const NAME_COLUMNS: [&str; 2] = ["instance", "phrase"];
 
 /// The text of a file, or of standard input if `path` is `-`. It is UTF-8, unless a byte order mark says UTF-16.
 pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    if path == Path::new("-") {
-        io::stdin().read_to_end(&mut bytes).at(shown(path))?;
+    let bytes = if path == Path::new("-") {
+        read_lines(io::stdin(), 0)
     } else {
-        bytes = fs::read(path).at(path)?;
-    }
+        File::open(path).and_then(|file| read_lines(&file, file.metadata()?.len()))
+    };
+    let bytes = bytes.at(shown(path))?;
     let (text, encoding, invalid) = encoding_rs::UTF_8.decode(&bytes);
     let fault =
         if invalid { text.find(char::REPLACEMENT_CHARACTER) } else { memchr::memchr(0, text.as_bytes()) };
     match fault {
+        // Plain UTF-8 is its own text, and a list of millions is not copied.
+        None if matches!(text, Cow::Borrowed(text) if text.len() == bytes.len()) => {
+            Ok(String::from_utf8(bytes).unwrap_or_default())
+        }
         None => Ok(text.into_owned()),
         Some(at) => {
             let line = lines(&text[..text.ceil_char_boundary(at + 1)]).last().map_or(1, |(number, _)| number);
@@ -38,6 +43,21 @@ pub fn read_text(path: &Path) -> Result<String> {
     }
 }
 
+/// Reads all of `input`, whose `size` may be unknown, but gives up on a line that is far longer than any phrase.
+fn read_lines(mut input: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    const STEP: usize = MAX_PHRASE_BYTES + 1;
+    let mut bytes = Vec::with_capacity(size.min(1 << 28) as usize + 1);
+    while input.by_ref().take(STEP as u64).read_to_end(&mut bytes)? == STEP {
+        if memchr::memrchr2(b'\n', b'\r', &bytes[bytes.len() - STEP..]).is_none() {
+            return Err(io::Error::other(format!(
+                "a line is longer than the limit of {} MiB. Split it",
+                STEP >> 20
+            )));
+        }
+    }
+    Ok(bytes)
+}
+
 /// The lines of `text` that are not blank, trimmed, each with its number from 1. LF, CRLF and CR all end a line.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     all_lines(text).map(|(number, line)| (number, trim(line))).filter(|(_, line)| !line.is_empty())
@@ -46,7 +66,12 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// The names in a file, in order: a plain list with one a line, or rows of a result whose first column holds
 /// them, with or without the header, as TSV or as a spreadsheet saves them in CSV.
 pub fn read_names(path: &Path) -> Result<Vec<String>> {
-    names(&read_text(path)?).map_err(|(line, cause)| at_line(path, line, cause))
+    names_in(&read_text(path)?, path)
+}
+
+/// [`read_names`] of the `text` that was read from `path`.
+pub(crate) fn names_in(text: &str, path: &Path) -> Result<Vec<String>> {
+    names(text).map_err(|(line, cause)| at_line(path, line, cause))
 }
 
 fn shown(path: &Path) -> &Path {
@@ -202,7 +227,7 @@ mod tests {
 
     fn read(bytes: &[u8]) -> Result<String> {
         let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, bytes).unwrap();
+        std::fs::write(&file, bytes).unwrap();
         read_text(file.path())
     }
 

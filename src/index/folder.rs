@@ -110,6 +110,13 @@ impl Index {
         Ok(sources)
     }
 
+    /// The [`Source::name`]s of the files that each of `typed` stands for: a file, or a folder of them.
+    pub fn source_names(&self, typed: &[String]) -> Result<Vec<String>> {
+        let ledger = self.manifest.ledger()?;
+        let hashes = typed.iter().map(|typed| ledger.named(typed)).collect::<Result<Vec<_>>>()?;
+        Ok(hashes.into_iter().flatten().map(|hash| ledger.sources[hash].name.clone()).collect())
+    }
+
     /// Checks the manifest and every shard. Returns how many phrases both halves were found to agree on.
     pub fn verify(&self, progress: &dyn Progress) -> Result<u64> {
         self.manifest.verify()?;

@@ -48,7 +48,10 @@ pub(super) struct Summary {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Ledger {
+    /// Where the index was when it was last written.
+    pub folder: String,
     /// By the hash of their content.
     pub sources: BTreeMap<String, Source>,
     /// By the shard's file name.
@@ -70,11 +73,54 @@ pub struct Source {
     pub(super) places: Vec<Place>,
 }
 
-/// A path with the time at which it was last changed, so that an unchanged file need not be hashed again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Source {
+    /// The other names under which its content was given.
+    pub fn copies(&self) -> impl Iterator<Item = &str> {
+        self.places.iter().map(|place| place.name.as_str()).filter(|&name| name != self.name)
+    }
+}
+
+/// Where a file was seen.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Place {
+    /// As it was given.
+    pub name: String,
+    /// From the root.
     pub path: String,
+    /// When it was last changed, so that an unchanged file need not be hashed again.
     pub changed: (u64, u32),
+}
+
+impl Ledger {
+    /// The hashes of the sources that `typed` names: by a whole name, or else by a path that leads to them, or
+    /// else by the end of their name or of a folder in it. To name none is an error.
+    pub fn named(&self, typed: &str) -> Result<Vec<&String>> {
+        let plain = |name: &'_ str| Path::new(name.trim_start_matches("./")).to_owned();
+        let (wanted, path) = (plain(typed), fs::canonicalize(typed).ok());
+        let names =
+            |source: &Source| source.copies().chain([source.name.as_str()]).map(plain).collect::<Vec<_>>();
+        let ways: [&dyn Fn(&Source) -> bool; 3] = [
+            &|source| names(source).contains(&wanted),
+            &|source| {
+                path.as_ref().is_some_and(|path| {
+                    source.places.iter().any(|place| Path::new(&place.path).starts_with(path))
+                })
+            },
+            &|source| {
+                names(source)
+                    .iter()
+                    .flat_map(|name| name.ancestors())
+                    .any(|part| !typed.is_empty() && part.ends_with(&wanted))
+            },
+        ];
+        let mut found = ways.iter().map(|way| {
+            self.sources.iter().filter(|(_, source)| way(source)).map(|(hash, _)| hash).collect::<Vec<_>>()
+        });
+        found.find(|hashes| !hashes.is_empty()).ok_or_else(|| {
+            Error::input(format!("no file in the index is called {typed:?}. `suchas info` lists the files"))
+        })
+    }
 }
 
 /// What was found in a file.

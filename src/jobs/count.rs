@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::Phrases;
-use super::phrases::warn_of_wordless;
+use super::phrases::{warn_of_unknown_sites, warn_of_wordless};
 use crate::progress::{Amount, Progress};
 use crate::query::{Corpus, Count, Engine, Filter, Grouping};
 use crate::report::Cell::{Decimal, Integer, Text};
@@ -41,6 +41,7 @@ pub fn count(
     }
     let counts = counts(corpus, texts, filter, progress)?;
     let overlaps = options.ngrams.map(|words| corpus.overlap(texts, words, filter)).transpose()?;
+    warn_of_unknown_sites(corpus, filter, progress);
     warn_of_wordless(
         texts.iter().zip(&counts).filter(|(_, count)| count.documents == 0).map(|(&text, _)| text),
         progress,
@@ -101,6 +102,7 @@ fn count_by(
 ) -> Result<()> {
     progress.stage("Counting", Amount::Unknown);
     let rows = corpus.count_by(&phrases.texts, grouping, filter)?;
+    warn_of_unknown_sites(corpus, filter, progress);
     warn_of_wordless(phrases.texts.iter().copied(), progress);
     let (group, first) =
         (if grouping == Grouping::Site { "site" } else { "source" }, usize::from(phrases.ids.is_none()));
@@ -142,6 +144,7 @@ pub fn grid(
 ) -> Result<()> {
     progress.stage("Counting", Amount::Unknown);
     let cells = corpus.grid_where(patterns, instances, filter)?;
+    warn_of_unknown_sites(corpus, filter, progress);
     warn_of_wordless(instances.iter().map(String::as_str), progress);
     let patterns: Vec<String> = patterns.iter().map(Pattern::to_string).collect();
     sink.columns(&["pattern", "instance", "documents", "occurrences"])?;

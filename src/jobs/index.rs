@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::counted;
-use super::info::describe_losses;
+use super::{SourceInfo, counted};
 use crate::index::{BuildOptions, Builders, Index, Outcome, Totals, Writer};
 use crate::progress::Progress;
 use crate::{Error, Result, crawl};
@@ -41,10 +40,7 @@ pub fn index_on(
     }
     let outcome = writer.finish(progress)?;
     tell(&outcome, progress);
-    if outcome.known == 0
-        && outcome.refused.is_empty()
-        && outcome.read.iter().all(|source| source.reading.documents == 0)
-    {
+    if outcome.found_nothing() {
         return Err(Error::input(format!(
             "no document was found in {}{}",
             counted(files.len() as u64, "file"),
@@ -63,6 +59,17 @@ pub fn index_on(
     super::warn_if_incomplete(&totals, progress);
     totals.unfinished_files += outcome.refused.len() as u64;
     Ok(totals)
+}
+
+/// Takes the documents and the losses of some files, or folders of files, out of the index in `folder`.
+pub fn forget(paths: &[String], folder: &Path, options: BuildOptions, progress: &dyn Progress) -> Result<()> {
+    // A writer would start an index where there is none.
+    Index::open(folder)?;
+    let mut writer = Writer::open(folder, options)?;
+    let documents = writer.forget(paths, progress)?;
+    writer.finish(progress)?;
+    progress.note(&format!("took out {}", counted(documents, "document")));
+    Ok(())
 }
 
 fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Result<Vec<PathBuf>> {
@@ -98,6 +105,10 @@ fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Resu
 }
 
 fn tell(outcome: &Outcome, progress: &dyn Progress) {
+    if outcome.copies > 0 {
+        progress
+            .note(&format!("skipped {} with the same content as another", counted(outcome.copies, "file")));
+    }
     if outcome.known > 0 {
         progress.note(&format!(
             "skipped {} whose content is in the index already",
@@ -118,14 +129,14 @@ fn tell(outcome: &Outcome, progress: &dyn Progress) {
     }
     outcome
         .read
-        .iter()
-        .flat_map(|source| describe_losses(&source.name, &source.reading, 10))
+        .values()
+        .flat_map(|source| SourceInfo::of(source.clone()).describe_losses(10))
         .for_each(|loss| progress.warn(&loss));
 }
 
 fn remarks(outcome: &Outcome) -> BTreeMap<&str, u64> {
     let mut remarks = BTreeMap::new();
-    for (reason, records) in outcome.read.iter().flat_map(|source| &source.reading.remarks) {
+    for (reason, records) in outcome.read.values().flat_map(|source| &source.reading.remarks) {
         *remarks.entry(reason.as_str()).or_default() += records;
     }
     remarks

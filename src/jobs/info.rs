@@ -32,6 +32,8 @@ pub struct Info {
 pub struct SourceInfo {
     /// Its path, as it was given.
     pub source: String,
+    /// The other paths under which the same content was given.
+    pub copies: Vec<String>,
     /// Its size.
     pub bytes: u64,
     /// How it was read.
@@ -48,13 +50,7 @@ impl Info {
             index.shards().iter().map(|shard| shard.unicode()).collect();
         let unicode =
             versions.into_iter().map(|(major, minor, patch)| format!("{major}.{minor}.{patch}")).collect();
-        let source = |Source { name, bytes, options, reading, .. }| SourceInfo {
-            source: name,
-            bytes,
-            options,
-            reading,
-        };
-        let (totals, sources) = (index.totals(), index.sources()?.into_iter().map(source).collect());
+        let (totals, sources) = (index.totals(), index.sources()?.into_iter().map(SourceInfo::of).collect());
         Ok(Self {
             complete: totals.is_complete(),
             totals,
@@ -67,22 +63,38 @@ impl Info {
     /// A line for each loss and each unfinished file.
     pub fn problems(&self) -> Vec<String> {
         let problems = |source: &SourceInfo| match source.reading.finished {
-            true => describe_losses(&source.source, &source.reading, Reading::LISTED_LOSSES),
+            true => source.describe_losses(Reading::LISTED_LOSSES),
             false => vec![format!("{} is not finished", source.source)],
         };
         self.sources.iter().flat_map(problems).collect()
     }
 }
 
-/// A line for each of the first `most` losses in the file `name`, and one for the rest.
-pub(super) fn describe_losses(name: &str, reading: &Reading, most: usize) -> Vec<String> {
-    let losses = reading.losses.iter().take(most);
-    let mut lines: Vec<String> =
-        losses.map(|loss| format!("{name}, at byte {}: {}", loss.offset, loss.cause)).collect();
-    if let more @ 1.. = reading.lost.saturating_sub(lines.len() as u64) {
-        lines.push(format!("{name} has {}", counted(more, "more damaged part")));
+impl SourceInfo {
+    pub(super) fn of(source: Source) -> Self {
+        let copies = source.copies().map(str::to_owned).collect();
+        Self {
+            source: source.name,
+            copies,
+            bytes: source.bytes,
+            options: source.options,
+            reading: source.reading,
+        }
     }
-    lines
+
+    /// A line for each of its first `most` losses, one for the rest, and one for each copy that has them too.
+    pub(super) fn describe_losses(&self, most: usize) -> Vec<String> {
+        let (name, losses) = (&self.source, self.reading.losses.iter().take(most));
+        let mut lines: Vec<String> =
+            losses.map(|loss| format!("{name}, at byte {}: {}", loss.offset, loss.cause)).collect();
+        if let more @ 1.. = self.reading.lost.saturating_sub(lines.len() as u64) {
+            lines.push(format!("{name} has {}", counted(more, "more damaged part")));
+        }
+        let copies = self.copies.iter().filter(|_| self.reading.lost > 0);
+        lines
+            .extend(copies.map(|copy| format!("{copy} has the same content as {name}, and the same damage")));
+        lines
+    }
 }
 
 /// Says so if answers from an index with these totals rest on incomplete input.
@@ -95,7 +107,7 @@ pub fn warn_if_incomplete(totals: &Totals, progress: &dyn Progress) {
     }
     if totals.losses > 0 {
         progress.warn(&format!(
-            "the index is incomplete: it lacks {} of its files, which `suchas info` lists. Repair them, and index again",
+            "the index is incomplete: it lacks {} of its files, which `suchas info` lists. Repair them and index again, or take them out with `suchas index --forget FILE`",
             counted(totals.losses, "damaged part")
         ));
     }

@@ -1,6 +1,6 @@
 //! The tables that show what the text says: `fill`, `locate` and `search`.
 
-use super::phrases::warn_of_wordless;
+use super::phrases::{warn_of_unknown_sites, warn_of_wordless};
 use super::{Phrases, counted};
 use crate::Result;
 use crate::names::{self, FillOptions};
@@ -21,6 +21,7 @@ pub fn fill(
 ) -> Result<()> {
     progress.stage("Reading the slot", Amount::Unknown);
     let fillers = names::fill(corpus, pattern, options)?;
+    warn_of_unknown_sites(corpus, &options.filter, progress);
     let shown = fillers.len().min(limit.unwrap_or(usize::MAX));
     if shown < fillers.len() {
         progress
@@ -65,6 +66,7 @@ pub fn locate(
         ];
         sink.row(&shown.iter().map(|&column| cells[column]).collect::<Vec<_>>())
     })?;
+    warn_of_unknown_sites(corpus, &options.filter, progress);
     if located.listed < located.total {
         progress.warn(&format!(
             "this is a random sample of {} from {}",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::counted;
 use crate::crawl::typed;
 use crate::progress::Progress;
-use crate::query::Match;
+use crate::query::{Corpus, Filter, Match};
 use crate::text::{self, Pattern};
 use crate::{Error, Result};
 
@@ -35,6 +35,14 @@ impl<'a> Phrases<'a> {
     }
 }
 
+/// Warns of the sites of `filter` that `corpus` lacks.
+pub(super) fn warn_of_unknown_sites(corpus: &Corpus, filter: &Filter, progress: &dyn Progress) {
+    filter
+        .unknown_sites(corpus)
+        .iter()
+        .for_each(|site| progress.warn(&format!("no page in the index is from {site}")));
+}
+
 /// Warns of those among `texts` that have no word.
 pub(super) fn warn_of_wordless<'a>(texts: impl Iterator<Item = &'a str>, progress: &dyn Progress) {
     let mut wordless = texts.filter(|text| !text::has_words(text));
@@ -47,24 +55,33 @@ pub(super) fn warn_of_wordless<'a>(texts: impl Iterator<Item = &'a str>, progres
     }
 }
 
-/// A file of phrases: one a line, or JSON Lines with the fields `text` and `id`.
+/// A file of phrases: one a line, a result of `count` or `extract`, or JSON Lines with the fields `text` and `id`.
 pub struct PhraseFile(Content);
 
 enum Content {
     Lines(String),
-    Records { texts: Vec<String>, ids: Vec<String> },
+    Records { texts: Vec<String>, ids: Option<Vec<String>> },
 }
 
 impl PhraseFile {
-    /// `-` is standard input. The file is JSON Lines if it is named so, or if its first line is an object.
-    pub fn read(path: &Path) -> Result<Self> {
+    /// `-` is standard input. The file is JSON Lines if it is named so, or if it starts as JSON does.
+    pub fn read(path: &Path, progress: &dyn Progress) -> Result<Self> {
         let content = typed::read_text(path)?;
-        let is_object =
-            |(_, line): (usize, &str)| line.starts_with('{') && serde_json::from_str::<Value>(line).is_ok();
+        let first = typed::lines(&content).next().map_or("", |(_, line)| line);
+        let is_like_json = first == "["
+            || first
+                .trim_start_matches('[')
+                .strip_prefix('{')
+                .is_some_and(|rest| rest.trim_start().starts_with('"'));
         let is_named_so = path
             .extension()
             .is_some_and(|extension| ["jsonl", "ndjson", "json"].iter().any(|name| extension == *name));
-        if !is_named_so && !typed::lines(&content).next().is_some_and(is_object) {
+        if first.starts_with("phrase\t") || first.starts_with("instance\t") {
+            return Ok(Self(Content::Records { texts: typed::names_in(&content, path)?, ids: None }));
+        } else if !is_named_so && !is_like_json {
+            if first.contains('\t') {
+                progress.warn("the phrases have tabs. Each whole line is one phrase, so cut out the column that you mean");
+            }
             return Ok(Self(Content::Lines(content)));
         }
         let record = |(number, line): (usize, &str)| {
@@ -86,7 +103,7 @@ impl PhraseFile {
             Ok((text.to_owned(), id))
         };
         let (texts, ids) = typed::lines(&content).map(record).collect::<Result<_>>()?;
-        Ok(Self(Content::Records { texts, ids }))
+        Ok(Self(Content::Records { texts, ids: Some(ids) }))
     }
 
     /// Its phrases.
@@ -96,7 +113,7 @@ impl PhraseFile {
                 Phrases { texts: typed::lines(content).map(|(_, line)| line).collect(), ids: None }
             }
             Content::Records { texts, ids } => {
-                Phrases { texts: texts.iter().map(String::as_str).collect(), ids: Some(ids) }
+                Phrases { texts: texts.iter().map(String::as_str).collect(), ids: ids.as_deref() }
             }
         }
     }
@@ -105,7 +122,14 @@ impl PhraseFile {
 /// The patterns in a file, one a line.
 pub fn read_patterns(path: &Path) -> Result<Vec<Pattern>> {
     let parse = |(number, line): (usize, &str)| {
-        line.parse().map_err(|error| Error::input(format!("{}, line {number}: {error}", path.display())))
+        if line.contains('\t') {
+            return Err(typed::at_line(
+                path,
+                number,
+                "this has several columns. Cut out the one with the patterns",
+            ));
+        }
+        line.parse().map_err(|error: Error| typed::at_line(path, number, &error.to_string()))
     };
     typed::lines(&typed::read_text(path)?).map(parse).collect()
 }

@@ -38,10 +38,14 @@ pub struct Filler {
 /// What stands in the slot of `pattern`, in the most documents first.
 pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result<Vec<Filler>> {
     text::check_lengths(&[pattern.to_string()])?;
-    options.filter.check(corpus)?;
+    let options = FillOptions { filter: options.filter.resolve(corpus)?, words: options.words };
     if !text::has_words(&pattern.left) && !text::has_words(&pattern.right) {
         return Err(Error::input(
             "the pattern has no words. Give some beside the slot, as in \"cities such as <X>\"",
+        ));
+    } else if pattern.left.ends_with(text::is_word_char) || pattern.right.starts_with(text::is_word_char) {
+        return Err(Error::input(
+            "the slot takes whole words. Put a space or a hyphen between it and the word beside it",
         ));
     } else if options.words.is_some_and(|words| words.get() > MOST_WORDS) {
         return Err(Error::input(format!("--words can be at most {MOST_WORDS}")));
@@ -50,7 +54,7 @@ pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result
         let commonest = found.spellings.into_iter().min_by_key(|(_, occurrences)| Reverse(*occurrences));
         Filler { instance: commonest.unwrap_or_default().0, count: found.count }
     };
-    let found = corpus.ask(&Fill { pattern: pattern.clone(), options: options.clone() })?;
+    let found = corpus.ask(&Fill { pattern: pattern.clone(), options })?;
     let mut fillers: Vec<Filler> = found.into_iter().map(filler).collect();
     fillers.sort_by_key(|filler| Reverse(filler.count));
     Ok(fillers)
@@ -141,30 +145,32 @@ impl Fill {
     fn for_each_slot(&self, table: &Table, mut visit: impl FnMut(Range<u32>)) {
         let (stream, runs, scope) =
             (&table.stream, Runs::new(table), Scope::new(&self.options.filter, table));
-        let (left, right) = self.sides(table);
+        let (left, right) =
+            (table.vocabulary.phrase(&self.pattern.left), table.vocabulary.phrase(&self.pattern.right));
         let (before, after) = (left.len() as u32, right.len() as u32);
-        let sieves = [&self.pattern.left, &self.pattern.right]
-            .map(|side| Sieve::new(side, self.options.filter.matching));
+        // Whether a stop beside the slot is a break depends on the filler, so each phrase is then spelt out.
+        let is_plain = self.pattern.keeps_apart() && self.options.filter.matching == Match::Words;
+        let skips = |words: u32, position: u32| {
+            u32::from(!is_plain && words > 0 && stream.word(position) == WordId::BREAK)
+        };
         let mut offer = |slot: Range<u32>| {
-            let (start, resumes) = (
-                slot.start.wrapping_sub(before),
-                slot.end + u32::from(right.first() == Some(&WordId::BREAK)),
-            );
+            let start = slot.start.wrapping_sub(before + skips(before, slot.start.wrapping_sub(1)));
+            let resumes = slot.end + skips(after, slot.end);
+            let is_hit = |phrase: String| {
+                let symbols = table.vocabulary.phrase(&phrase);
+                symbols.len() as u32 == (resumes + after).wrapping_sub(start)
+                    && stream.matches(start, &symbols)
+                    && Sieve::new(&phrase, self.options.filter.matching).passes(stream, start)
+            };
             if slot.clone().all(|position| stream.word(position).is_word())
                 && stream.matches(start, &left)
-                && stream.matches(slot.end, &right)
+                && stream.matches(resumes, &right)
                 && scope.holds_position(slot.start)
-                && sieves[0].passes(stream, start)
-                && sieves[1].passes(stream, resumes)
+                && (is_plain || is_hit(self.pattern.with(&stream.text(slot.clone()))))
             {
                 visit(slot);
             }
         };
-        // The side with fewer hits is looked up. A break that opens the right one is checked with the rest.
-        let skipped = u32::from(right.first() == Some(&WordId::BREAK));
-        let (left_hits, right_hits) = (table.find(&left), table.find(&right[skipped as usize..]));
-        let from_left =
-            after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences;
         let lengths = |run: &dyn Fn() -> Range<u32>| match self.options.words {
             Some(words) => words.get()..=words.get(),
             None if before > 0 && after > 0 => 1..=MOST_BETWEEN,
@@ -173,28 +179,24 @@ impl Fill {
                 words..=words
             }
         };
-        if from_left {
-            for start in table.positions(left_hits).map(|position| position + before) {
+        // The side with fewer hits is looked up.
+        let (left_hits, right_hits) = (table.find(&left), table.find(&right));
+        if after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences {
+            for start in table
+                .positions(left_hits)
+                .map(|position| position + before + skips(before, position + before))
+            {
                 lengths(&|| runs.starting_at(start)).for_each(|words| offer(start..start + words));
             }
         } else {
-            for end in table.positions(right_hits).map(|position| position - skipped) {
+            for end in
+                table.positions(right_hits).map(|position| position - skips(after, position.wrapping_sub(1)))
+            {
                 lengths(&|| runs.ending_at(end))
                     .filter(|&words| words <= end)
                     .for_each(|words| offer(end - words..end));
             }
         }
-    }
-
-    /// The symbols on either side of the slot, with any break next to it.
-    fn sides(&self, table: &Table) -> (Vec<WordId>, Vec<WordId>) {
-        // An ordinary word stands in for the filler.
-        const FILLER: &str = "filler";
-        let mut left = table.vocabulary.phrase(&format!("{} {FILLER}", self.pattern.left));
-        left.pop();
-        let mut right = table.vocabulary.phrase(&format!("{FILLER} {}", self.pattern.right));
-        right.remove(0);
-        (left, right)
     }
 }
 
@@ -207,7 +209,7 @@ mod tests {
     use super::*;
     use crate::query::testing::{corpus_of, tiny_text};
 
-    /// The alphabet has no particle and no opener, so a run is capitals joined by spaces or hyphens.
+    /// The alphabet has no particle and no opener, so a run is capitals joined by spaces, hyphens or the stops of initials.
     fn naive_fill(texts: &[String], pattern: &Pattern, words: Option<NonZeroU32>) -> BTreeMap<String, Count> {
         let (left, right) = (text::words(&pattern.left).count(), text::words(&pattern.right).count());
         let mut fillers = BTreeMap::<String, Count>::new();
@@ -215,7 +217,11 @@ mod tests {
             let all: Vec<_> = text::words(text).collect();
             let has_capital = |index: usize| all[index].text.contains(char::is_uppercase);
             let joins = |index: usize| {
-                has_capital(index - 1) && has_capital(index) && [" ", "-"].contains(&all[index].gap)
+                let gap = all[index].gap;
+                has_capital(index - 1)
+                    && has_capital(index)
+                    && [" ", "-", ". "].contains(&gap)
+                    && text::break_in(all[index - 1].text, gap, all[index].text).is_none()
             };
             let mut here = BTreeMap::<String, u64>::new();
             for start in left..all.len() {
@@ -227,11 +233,12 @@ mod tests {
                         None if left > 0 => is_run && (end - start == 8 || end == all.len() || !joins(end)),
                         None => is_run && (end - start == 8 || start == 0 || !joins(start)),
                     };
-                    let filler = text::key(&text[all[start].start..all[end - 1].end()]);
+                    let written = &text[all[start].start..all[end - 1].end()];
+                    let filler = text::key(written);
                     let around = &text[all[start - left].start..all[end + right - 1].end()];
                     if is_wanted
                         && !filler.contains('.')
-                        && text::key(around) == text::key(&pattern.with(&filler))
+                        && text::key(around) == text::key(&pattern.with(written))
                     {
                         *here.entry(filler).or_default() += 1;
                     }
@@ -249,8 +256,6 @@ mod tests {
 
         #[test]
         fn fillers_equal_a_naive_scan(texts in prop::collection::vec(tiny_text(1..80), 1..8), shard_words in 60..600u64) {
-            // "é" before a stop is an initial, which the stand-in for the filler is not.
-            let texts: Vec<String> = texts.iter().map(|text| text.replace('é', "éé").replace('E', "ÉE")).collect();
             let corpus = corpus_of(&texts, shard_words);
             for pattern in ["ab <X>", "<X> cd", "ab cd <X>", "ab <X> cd", "cd <X> ab ab", "ab. <X>", "<X>. cd"] {
                 for words in [None, NonZeroU32::new(2)] {
@@ -282,6 +287,8 @@ mod tests {
                 .collect::<Vec<_>>()
         };
         assert_eq!(instances("<X> and more", Match::Words), ["Rio de Janeiro", "St. Louis"]);
+        assert_eq!(instances("St. <X>", Match::Words), ["Louis"]);
+        assert_eq!(instances("<X>. Louis and", Match::Exact), ["St"]);
         assert_eq!(instances("to <X>", Match::Words), ["St. Louis"]);
         assert_eq!(instances("to <X>", Match::Case), ["St. Louis", "ST. LOUIS"]);
     }

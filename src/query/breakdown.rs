@@ -58,10 +58,10 @@ impl Corpus {
         filter: &Filter,
     ) -> Result<Vec<GroupCount>> {
         text::check_lengths(phrases)?;
-        filter.check(self)?;
+        let filter = filter.resolve(self)?;
         let phrases = phrases.iter().map(|phrase| phrase.as_ref().to_owned()).collect();
         let mut counts = Vec::new();
-        for (name, (group, hits)) in self.ask(&CountByGroup { phrases, grouping, filter: filter.clone() })? {
+        for (name, (group, hits)) in self.ask(&CountByGroup { phrases, grouping, filter })? {
             counts.extend(hits.into_iter().map(|(phrase, count)| GroupCount {
                 phrase,
                 name: name.clone(),

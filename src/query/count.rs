@@ -24,9 +24,9 @@ impl Corpus {
             return filter.check(self).map(|()| Vec::new());
         }
         let mut counts = if self.engine() != Engine::Table || !filter.is_open() {
-            filter.check(self)?;
+            let filter = filter.resolve(self)?;
             let phrases = phrases.iter().map(|phrase| phrase.as_ref().to_owned()).collect();
-            self.ask(&CountPhrases::Texts { phrases, filter: filter.clone(), engine: self.engine() })?
+            self.ask(&CountPhrases::Texts { phrases, filter, engine: self.engine() })?
         } else if let Some(shards) =
             self.local_shards().filter(|shards| shards.len() == 1 || phrases.len() == 1)
         {

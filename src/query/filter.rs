@@ -1,7 +1,5 @@
 //! Narrows the hits of a phrase by their case, their punctuation and where their page came from.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Corpus, Engine};
@@ -40,33 +38,43 @@ impl Filter {
         self.matching == Match::Words && self.sites.is_empty() && self.sources.is_empty()
     }
 
-    pub(crate) fn check(&self, corpus: &Corpus) -> Result<()> {
+    /// The same filter, with hosts and the index's own names of sources in place of what was typed.
+    pub(crate) fn resolve(&self, corpus: &Corpus) -> Result<Self> {
         if corpus.engine() == Engine::Tantivy && !self.is_open() {
             return Err(Error::input(
                 "--match, --site and --source need the phrase table. Leave out --engine tantivy",
             ));
         }
-        if let Some(site) = self.sites.iter().find(|site| index::typed_host(site).is_empty()) {
-            return Err(Error::input(format!("{site:?} is not a site. Give a host, such as example.org")));
-        }
-        let sources = || corpus.index().shards().iter().flat_map(|shard| shard.table.documents.sources());
-        match self.sources.iter().find(|wanted| !sources().any(|source| names_source(wanted, source))) {
-            Some(wanted) => Err(Error::input(format!(
-                "no document in the index came from {wanted:?}. `suchas info` lists the files"
-            ))),
-            None => Ok(()),
-        }
+        let host = |site: &String| match index::typed_host(site) {
+            host if host.is_empty() => {
+                Err(Error::input(format!("{site:?} is not a site. Give one host, such as example.org")))
+            }
+            host => Ok(host),
+        };
+        let mut sources =
+            if self.sources.is_empty() { Vec::new() } else { corpus.index().source_names(&self.sources)? };
+        sources.sort();
+        Ok(Self {
+            matching: self.matching,
+            sites: self.sites.iter().map(host).collect::<Result<_>>()?,
+            sources,
+        })
+    }
+
+    /// Those of its sites that no page of `corpus` is from.
+    pub(crate) fn unknown_sites(&self, corpus: &Corpus) -> Vec<&String> {
+        let shards = corpus.index().shards();
+        let domains =
+            || shards.iter().flat_map(|shard| shard.table.documents.sites()).flat_map(index::domains);
+        let is_unknown = |site: &&String| {
+            let host = index::typed_host(site);
+            !domains().any(|domain| domain == host)
+        };
+        self.sites.iter().filter(is_unknown).collect()
     }
 }
 
-fn names_source(wanted: &str, source: &str) -> bool {
-    let wanted = Path::new(wanted.trim_start_matches("./"));
-    let source = Path::new(source.trim_start_matches("./"));
-    wanted.file_name().is_some() && source.ancestors().any(|part| part.ends_with(wanted))
-        || wanted.ends_with(source)
-}
-
-/// A [`Filter`] as it applies to one shard.
+/// A [resolved](Filter::resolve) [`Filter`] as it applies to one shard.
 pub(crate) struct Scope<'a> {
     table: &'a Table,
     matching: Match,
@@ -77,10 +85,10 @@ pub(crate) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(filter: &Filter, table: &'a Table) -> Self {
-        let hosts: Vec<String> = filter.sites.iter().map(|site| index::typed_host(site)).collect();
+        let hosts = &filter.sites;
         let is_wanted_site =
             |site| index::domains(site).any(|domain| hosts.iter().any(|host| host == domain));
-        let is_wanted_source = |source| filter.sources.iter().any(|wanted| names_source(wanted, source));
+        let is_wanted_source = |source| filter.sources.binary_search_by_key(&source, String::as_str).is_ok();
         Self {
             table,
             matching: filter.matching,

@@ -70,7 +70,8 @@ impl Corpus {
         instances: &[S],
         filter: &Filter,
     ) -> Result<Vec<GridCell>> {
-        filter.check(self)?;
+        // A bad filter is refused before the work.
+        filter.resolve(self)?;
         let cells = self.grid(patterns, instances)?;
         if filter.is_open() {
             return Ok(cells);

@@ -81,12 +81,12 @@ impl Corpus {
         mut visit: impl FnMut(Hit) -> Result<()>,
     ) -> Result<Located> {
         text::check_lengths(phrases)?;
-        options.filter.check(self)?;
+        let filter = options.filter.resolve(self)?;
         let shards = self.index().shards();
         if phrases.len() > BATCH {
             shards.iter().for_each(Shard::expect_many_reads);
         }
-        let scope = |shard| (shard, Scope::new(&options.filter, shard));
+        let scope = |shard| (shard, Scope::new(&filter, shard));
         let scopes: Vec<(&Table, Scope)> = shards.iter().map(|shard| &shard.table).map(scope).collect();
         let (mut located, mut waiting) = (Located::default(), Vec::new());
         for (number, phrases) in phrases.chunks(BATCH).enumerate() {

@@ -60,5 +60,9 @@ impl Corpus {
 fn runs(passage: &str, length: NonZeroUsize) -> impl Iterator<Item = &str> {
     let words: Vec<text::Word> = text::words(passage).collect();
     let length = length.get().min(words.len()).max(1);
-    (length - 1..words.len()).map(move |last| &passage[words[last + 1 - length].start..words[last].end()])
+    (length - 1..words.len()).map(move |last| {
+        // The outer runs keep the punctuation at the passage's ends.
+        let start = if last + 1 == length { 0 } else { words[last + 1 - length].start };
+        &passage[start..if last + 1 == words.len() { passage.len() } else { words[last].end() }]
+    })
 }

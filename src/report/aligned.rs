@@ -1,6 +1,6 @@
 //! Lays a table out in columns for a terminal.
 
-use console::{Alignment, Style, Term, measure_text_width, pad_str};
+use console::{Alignment, Style, Term, measure_text_width, pad_str, truncate_str};
 
 use super::Cell;
 
@@ -16,6 +16,8 @@ pub(super) struct Aligned {
     /// The header and the rows, until they have been measured.
     waiting: Vec<Vec<String>>,
     is_measured: bool,
+    /// Each row of a concordance stays on one line, so that the matches stand under each other.
+    is_concordance: bool,
 }
 
 struct Column {
@@ -32,6 +34,7 @@ impl Aligned {
             alignment: if name == "left" { Alignment::Right } else { Alignment::Left },
             style: if name == "match" { Style::new().bold().cyan() } else { Style::new() },
         };
+        self.is_concordance = names.contains(&"match");
         self.columns = names.iter().map(column).collect();
         self.waiting.push(names.iter().map(|&name| name.to_owned()).collect());
     }
@@ -61,16 +64,37 @@ impl Aligned {
             self.columns[column].width = self.columns[column].width.max(measure_text_width(cell).min(WIDEST));
         }
         self.is_measured = true;
+        if let Some(room) = terminal_width().filter(|_| self.is_concordance) {
+            self.fit(room);
+        }
         let bold = Style::new().bold();
         rows.iter()
             .enumerate()
             .for_each(|(number, row)| self.write(row, (number == 0).then_some(&bold), out));
     }
 
+    /// Narrows the widest columns, the last of them first, until a row has room.
+    fn fit(&mut self, room: usize) {
+        let width: usize = self.columns.iter().map(|column| column.width + GUTTER.len()).sum();
+        for _ in room..width - GUTTER.len() {
+            self.columns
+                .iter_mut()
+                .max_by_key(|column| column.width)
+                .into_iter()
+                .for_each(|widest| widest.width = widest.width.saturating_sub(1));
+        }
+    }
+
     fn write(&self, row: &[String], style: Option<&Style>, out: &mut Vec<u8>) {
         let mut line = String::new();
         for (index, (column, cell)) in self.columns.iter().zip(row).enumerate() {
             let cell = match column.alignment {
+                Alignment::Right if self.is_concordance => {
+                    pad_str(&last_of(cell, column.width), column.width, Alignment::Right, None).into_owned()
+                }
+                alignment if self.is_concordance => {
+                    pad_str(cell, column.width, alignment, Some("…")).into_owned()
+                }
                 Alignment::Left if index + 1 == row.len() => wrap(cell, measure_text_width(&line)),
                 alignment => pad_str(cell, column.width, alignment, None).into_owned(),
             };
@@ -82,11 +106,20 @@ impl Aligned {
     }
 }
 
+fn terminal_width() -> Option<usize> {
+    Term::stdout().size_checked().map(|(_, width)| width.into())
+}
+
+/// As much of the end of `text` as fits in `width`.
+fn last_of(text: &str, width: usize) -> String {
+    let reversed: String = text.chars().rev().collect();
+    truncate_str(&reversed, width, "…").chars().rev().collect()
+}
+
 /// Breaks the last cell of a row between words, where the terminal has room for a column of it.
 fn wrap(cell: &str, indent: usize) -> String {
     const NARROWEST: usize = 30;
-    let room =
-        Term::stdout().size_checked().map_or(0, |(_, width)| usize::from(width).saturating_sub(indent));
+    let room = terminal_width().map_or(0, |width| width.saturating_sub(indent));
     let (mut wrapped, mut used) = (String::new(), 0);
     for word in cell.split_inclusive(' ') {
         let width = measure_text_width(word);

@@ -96,7 +96,7 @@ fn locate_gives_the_record_and_marks_a_sample() {
             .count(),
         3
     );
-    sandbox.says(&["locate", "ha", "--source", "c.jsonl"], 2, "no document in the index came from");
+    sandbox.says(&["locate", "ha", "--source", "c.jsonl"], 2, "no file in the index is called");
 }
 
 #[test]

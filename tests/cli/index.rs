@@ -90,6 +90,46 @@ fn content_stays_while_any_path_still_holds_it() {
     sandbox.write_pages("crawl/today.jsonl", &pages(5..9));
     sandbox.ok(&["index", "crawl"]);
     assert_holds(&sandbox, &pages(0..9));
+    assert!(sandbox.ok(&["locate", "page 2 says"]).contains("yesterday.jsonl"));
+    assert!(sandbox.ok(&["count", "says", "--source", "today.jsonl"]).ends_with("4\t4\n"));
+}
+
+#[test]
+fn a_file_is_still_known_after_it_has_moved_with_the_index_or_been_compressed() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("old/a.jsonl", &pages(0..5));
+    sandbox.ok(&["index", "old/a.jsonl", "--index", "old/index"]);
+    fs::rename(sandbox.path("old/index"), sandbox.path("index")).unwrap();
+    fs::remove_dir_all(sandbox.path("old")).unwrap();
+    sandbox.write_pages("a.jsonl", &pages(0..6));
+    sandbox.ok(&["index", "a.jsonl"]);
+    assert_holds(&sandbox, &pages(0..6));
+
+    sandbox.write("a.jsonl.zst", zstd::encode_all(File::open(sandbox.path("a.jsonl")).unwrap(), 1).unwrap());
+    fs::remove_file(sandbox.path("a.jsonl")).unwrap();
+    sandbox.ok(&["index", "a.jsonl.zst"]);
+    assert_holds(&sandbox, &pages(0..6));
+}
+
+#[cfg(unix)]
+#[test]
+fn every_bad_file_is_named_and_can_be_forgotten() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("crawl/a.jsonl", &pages(0..5));
+    sandbox.write_pages("crawl/sub/a.jsonl", &pages(5..7));
+    ["crawl/b.wet.gz", "crawl/c.wet.gz"].iter().for_each(|name| sandbox.write(name, ""));
+    std::os::unix::fs::symlink("nowhere", sandbox.path("crawl/d.jsonl")).unwrap();
+    let ran = sandbox.says(&["index", "crawl"], 1, "added 7 documents");
+    assert!(["b.wet.gz", "c.wet.gz", "d.jsonl"].iter().all(|name| ran.stderr.contains(name)), "{ran:?}");
+    assert!(sandbox.run(&["count", "says", "--source", "./crawl/a.jsonl"]).stdout.ends_with("5\t5\n"));
+
+    sandbox.says(
+        &["index", "--forget", "crawl/sub", "--forget", "c.wet.gz", "--forget", "d.jsonl"],
+        0,
+        "took out 2 documents",
+    );
+    sandbox.says(&["index", "crawl/b.wet.gz"], 2, "no document was found");
+    assert_holds(&sandbox, &pages(0..5));
 }
 
 #[test]
@@ -122,6 +162,9 @@ fn a_killed_build_answers_from_its_finished_shards_and_resumes() {
             .stdout
             .ends_with(&format!("{documents}\t{documents}\n"))
     );
+    sandbox.write("a.jsonl", "");
+    sandbox.says(&["index", "a.jsonl"], 1, "earlier documents were kept");
+    sandbox.write_pages("a.jsonl", &all);
     sandbox.ok(&["index", "a.jsonl"]);
     assert_holds(&sandbox, &all);
     assert_eq!(fs::read_dir(sandbox.path("index")).unwrap().count(), shard_files(&sandbox).len() + 2);

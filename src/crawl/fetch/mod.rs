@@ -4,7 +4,7 @@ mod client;
 mod listing;
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -203,7 +203,11 @@ impl Partial {
             file.write_all(piece).at(&path)
         })?;
         file.rewind().at(&path)?;
-        let checked = io::copy(&mut MultiGzDecoder::new(BufReader::new(file)), &mut io::sink());
+        let (mut content, mut start) = (MultiGzDecoder::new(BufReader::new(file)), [0; 5]);
+        let checked = content.read_exact(&mut start).and_then(|()| match &start {
+            b"WARC/" => io::copy(&mut content, &mut io::sink()),
+            _ => Err(io::Error::other("it is not a WET file")),
+        });
         checked.map(drop).map_err(|error| {
             Fault::Content(format!("the server sent an error page or a damaged file ({error})"))
         })

@@ -120,9 +120,9 @@ fn records_without_a_page_are_counted_by_reason() {
     let outcome = read("a.warc", file.concat());
     assert_eq!(outcome.clean_texts(), ["one", "two"]);
     let reasons = [
-        "with a request, a revisit or metadata",
-        "with neither text nor HTML",
-        "with a redirect or an error status",
+        "left out for having a request, a revisit or metadata",
+        "left out for having neither text nor HTML",
+        "left out for having a redirect or an error status",
     ];
     assert_eq!(outcome.remarks, reasons);
 }
@@ -148,7 +148,11 @@ fn the_main_language_of_the_header_decides_or_else_the_text() {
     assert_eq!(outcome.clean_texts(), ["one", english, chinese]);
     assert_eq!(
         outcome.remarks,
-        ["in another language", "in another language", "in a language that could not be told"]
+        [
+            "left out for being in another language",
+            "left out for being in another language",
+            "left out for being in a language that could not be told"
+        ]
     );
 }
 

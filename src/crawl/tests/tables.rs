@@ -60,7 +60,10 @@ fn a_bad_line_costs_only_itself() {
 fn broken_characters_are_mended_and_null_is_no_text() {
     let outcome = read("a.jsonl", b"{\"text\":\"caf\xe9\"}\n{\"text\":\"\\ud83d a\tb\"}\n{\"text\":null}");
     assert_eq!(outcome.clean_texts(), ["caf\u{fffd}", "\u{fffd}\u{fffd}\u{fffd} a\tb"]);
-    assert_eq!(outcome.remarks, ["had invalid UTF-8 replaced", "had invalid UTF-8 replaced", "with no text"]);
+    assert_eq!(
+        outcome.remarks,
+        ["had invalid UTF-8 replaced", "had invalid UTF-8 replaced", "left out for having no text"]
+    );
 }
 
 proptest! {

@@ -5,6 +5,7 @@
 
 mod feed;
 mod names;
+mod places;
 mod plan;
 mod remote;
 mod shard_writer;

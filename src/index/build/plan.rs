@@ -1,19 +1,18 @@
 //! Works out what is new among the files that a build is given, and what should be merged afterwards.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::feed::Pending;
-use crate::Result;
 use crate::error::At;
 use crate::index::manifest::{Ledger, Place, ShardEntry};
 use crate::progress::{Amount, Progress};
+use crate::{Error, Result};
 
 /// A file that was given, known by its content.
 pub(super) struct Given {
@@ -21,12 +20,14 @@ pub(super) struct Given {
     pub place: Place,
     pub bytes: u64,
     pub hash: String,
+    /// Why it could not be read. Its hash is then that of its path.
+    pub unreadable: Option<String>,
 }
 
-/// The content hashes of files, by their paths.
-pub(super) type Hashes = BTreeMap<PathBuf, String>;
+/// The hash of each file's content, or why it could not be read.
+pub(super) type Hashes = BTreeMap<PathBuf, Result<String, String>>;
 
-/// Identifies `files`. `hash` is given those that `ledger` does not know, or that have changed since.
+/// Has `hash` hash `files`, but for those that `ledger` knows and that have not changed since.
 pub(super) fn identify(
     files: &[PathBuf],
     ledger: &Ledger,
@@ -35,21 +36,31 @@ pub(super) fn identify(
 ) -> Result<Vec<Given>> {
     let mut known = BTreeMap::new();
     for (hash, source) in &ledger.sources {
-        known.extend(source.places.iter().map(|place| ((&place.path, place.changed, source.bytes), hash)));
+        let places = source.places.iter().filter(|place| place.changed != NEVER);
+        known.extend(places.map(|place| ((place.path.clone(), place.changed, source.bytes), hash)));
     }
-    let look_up = |path: &PathBuf| {
-        progress.checkpoint()?;
-        let (place, bytes) = place_of(path).at(path)?;
-        let hash = known.get(&(&place.path, place.changed, bytes)).map(|&hash| hash.clone());
-        Ok(Given { path: path.clone(), place, bytes, hash: hash.unwrap_or_default() })
+    let known = |(place, bytes): &(Place, u64)| known.get(&(place.path.clone(), place.changed, *bytes));
+    let places: Vec<(Place, u64)> = files.iter().map(|path| place_of(path)).collect::<Result<_>>()?;
+    let unknown: Vec<PathBuf> = places
+        .iter()
+        .filter(|file| known(file).is_none())
+        .map(|(place, _)| place.path.clone().into())
+        .collect();
+    progress.stage("Checking files", Amount::Steps(unknown.len() as u64));
+    let hashes = hash(&unknown)?;
+    let given = |(path, file): (&PathBuf, (Place, u64))| {
+        let hash =
+            known(&file).map_or_else(|| hashes[Path::new(&file.0.path)].clone(), |&hash| Ok(hash.clone()));
+        let (path, (place, bytes)) = (path.clone(), file);
+        match hash {
+            Ok(hash) => Given { path, place, bytes, hash, unreadable: None },
+            Err(cause) => {
+                let hash = format!("{:016x}", xxh3_64(place.path.as_bytes()));
+                Given { path, place: Place { changed: NEVER, ..place }, bytes, hash, unreadable: Some(cause) }
+            }
+        }
     };
-    let mut given: Vec<Given> = files.par_iter().map(look_up).collect::<Result<_>>()?;
-    let unknown: Vec<&mut Given> = given.iter_mut().filter(|file| file.hash.is_empty()).collect();
-    let paths: Vec<PathBuf> = unknown.iter().map(|file| PathBuf::from(&file.place.path)).collect();
-    progress.stage("Checking files", Amount::Steps(paths.len() as u64));
-    let hashes = hash(&paths)?;
-    unknown.into_iter().zip(&paths).for_each(|(file, path)| file.hash = hashes[path].clone());
-    Ok(given)
+    Ok(files.iter().zip(places).map(given).collect())
 }
 
 /// Hashes files on this machine.
@@ -58,24 +69,40 @@ pub(super) fn hash_files(paths: &[PathBuf], progress: &dyn Progress) -> Result<H
         progress.checkpoint()?;
         let hash = File::open(path).and_then(|file| content_hash(BufReader::with_capacity(1 << 18, file)));
         progress.advance(1);
-        Ok((path.clone(), hash.at(path)?))
+        Ok((path.clone(), hash.map_err(|error| format!("the file cannot be read: {error}"))))
     };
     paths.par_iter().map(hash).collect()
 }
 
-fn place_of(path: &Path) -> io::Result<(Place, u64)> {
-    let metadata = fs::metadata(path)?;
-    // Unlike the time of modification, this one cannot be set back by a copy.
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        UNIX_EPOCH + std::time::Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
+/// The time of change of a file that has not been read.
+const NEVER: (u64, u32) = (0, 0);
+
+/// With the file's size. A link is a place of its own, which stays the same if it is pointed elsewhere.
+fn place_of(path: &Path) -> Result<(Place, u64)> {
+    let whole = std::path::absolute(path).at(path)?;
+    let folder = fs::canonicalize(whole.parent().unwrap_or(&whole)).at(path)?;
+    let Ok(whole) = folder.join(whole.file_name().unwrap_or_default()).into_os_string().into_string() else {
+        return Err(Error::input(format!(
+            "the path {} is not UTF-8. Rename the file or its folder",
+            path.display()
+        )));
     };
-    #[cfg(not(unix))]
-    let changed = metadata.modified()?;
-    let changed = changed.duration_since(UNIX_EPOCH).unwrap_or_default();
-    let path = fs::canonicalize(path)?.to_string_lossy().into_owned();
-    Ok((Place { path, changed: (changed.as_secs(), changed.subsec_nanos()) }, metadata.len()))
+    let (changed, bytes) =
+        fs::metadata(path).map_or((NEVER, 0), |metadata| (time_of_change(&metadata), metadata.len()));
+    Ok((Place { name: path.to_string_lossy().into_owned(), path: whole, changed }, bytes))
+}
+
+/// Unlike the time of modification, this one cannot be set back by a copy.
+#[cfg(unix)]
+fn time_of_change(metadata: &Metadata) -> (u64, u32) {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
+}
+
+#[cfg(not(unix))]
+fn time_of_change(metadata: &Metadata) -> (u64, u32) {
+    let age = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    age.map_or(NEVER, |age| (age.as_secs(), age.subsec_nanos()))
 }
 
 pub(super) fn content_hash(mut content: impl io::Read) -> io::Result<String> {

@@ -12,10 +12,10 @@ use super::names::{self, Names};
 use super::plan::{self, Given, Hashes};
 use super::task::{Built, Task, build_shards};
 use super::{BuildOptions, shard_writer};
-use crate::crawl::Reader;
+use crate::crawl::{Entry, Loss, Reader};
 use crate::error::At;
 use crate::index::folder::open_shard;
-use crate::index::manifest::{self, Ledger, ManifestFile, Reading, Source, Summary};
+use crate::index::manifest::{self, Holdings, Ledger, ManifestFile, Reading, Source, Summary};
 use crate::index::{Index, Shard};
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
@@ -26,16 +26,29 @@ const LOCK: &str = "manifest.lock";
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The files that were read.
-    pub read: Vec<Source>,
+    /// The files that were read, by the hash of their content.
+    pub read: BTreeMap<String, Source>,
     /// How many files were in the index already, under this name or another.
     pub known: u64,
+    /// How many were copies of another that was given.
+    pub copies: u64,
     /// How many documents were added.
     pub added: u64,
     /// Files that have changed, and whose earlier documents were replaced.
     pub replaced: Vec<PathBuf>,
     /// Files that have changed for the worse, and whose earlier documents were kept.
     pub refused: Vec<PathBuf>,
+}
+
+impl Outcome {
+    /// Whether files were given, and none of them has a document.
+    pub fn found_nothing(&self) -> bool {
+        let gave_nothing = |source: &Source| source.reading.documents == 0;
+        !self.read.is_empty()
+            && self.known == 0
+            && self.refused.is_empty()
+            && self.read.values().all(gave_nothing)
+    }
 }
 
 /// Adds to an index. If it is dropped, or its process is killed, the index keeps the shards committed so far.
@@ -63,11 +76,12 @@ impl Writer {
             )),
             TryLockError::Error(source) => Error::Io { path: folder.join(LOCK), source },
         })?;
-        let (summary, ledger) = match ManifestFile::open(folder)? {
+        let (summary, mut ledger) = match ManifestFile::open(folder)? {
             Some(manifest) => (manifest.summary()?, manifest.ledger()?),
             None => (Summary { id: names::random_id(), ..Summary::default() }, Ledger::default()),
         };
-        let names = Names { folder: std::path::absolute(folder).at(folder)?, id: summary.id.clone() };
+        let names = Names { folder: fs::canonicalize(folder).at(folder)?, id: summary.id.clone() };
+        ledger.move_to(&names.folder);
         let writer = Self { names, options, summary, ledger, outcome: Outcome::default(), _lock: lock };
         writer.open_shards(|_| true)?;
         writer.sweep()?;
@@ -88,12 +102,29 @@ impl Writer {
         tasks.par_iter().try_for_each(|task| task.run(progress, commit))
     }
 
+    /// Takes out the documents and the losses of the files that `typed` names: a file, or a folder of them.
+    /// Returns how many documents that was.
+    pub fn forget(&mut self, typed: &[String], progress: &dyn Progress) -> Result<u64> {
+        let documents = |summary: &Summary| summary.shards.iter().map(|shard| shard.documents).sum::<u64>();
+        let before = documents(&self.summary);
+        let hashes = typed.iter().map(|typed| self.ledger.named(typed)).collect::<Result<Vec<_>>>()?;
+        let hashes = hashes.into_iter().flatten().cloned().collect();
+        self.catch_up(&hashes, &BTreeSet::new(), progress)?;
+        self.save().map(|()| before - documents(&self.summary))
+    }
+
     /// Indexes a file that is built into the program.
     pub fn add_bytes(&mut self, name: &str, bytes: &'static [u8], progress: &dyn Progress) -> Result<()> {
         let hash = plan::content_hash(bytes).at(name)?;
         let file =
             Pending { path: name.into(), name: name.to_owned(), hash, bytes: bytes.len() as u64, indexed: 0 };
-        self.register(&file.hash, name, file.bytes);
+        let source = Source {
+            name: name.to_owned(),
+            bytes: file.bytes,
+            options: self.options.read.clone(),
+            ..Source::default()
+        };
+        self.ledger.sources.insert(file.hash.clone(), source);
         let (names, options) = (self.names.clone(), self.options.clone());
         let feed = FileFeed::new(&file, Reader::from_bytes(name, bytes, &options.read), progress);
         build_shards(&names, &options, feed.map(Ok), progress, |built| self.commit([built]))
@@ -127,28 +158,26 @@ impl Writer {
     ) -> Result<Vec<Task>> {
         let mut given = plan::identify(files, &self.ledger, hash, progress)?;
         given.sort_by(|one, other| one.path.cmp(&other.path));
-        given.iter().try_for_each(|file| self.check_options(file))?;
-        let outdated = self.note_places(&mut given)?;
-        self.remove_sources(&outdated, progress)?;
+        let changes = self.ledger.enter(&mut given, &self.options.read)?;
+        self.catch_up(&changes.outdated, &changes.renamed, progress)?;
+        (self.outcome.replaced, self.outcome.refused) = (changes.replaced, changes.refused);
 
-        let mut indexed = BTreeMap::new();
-        for (hash, &(_, last)) in self.ledger.holdings.values().flatten() {
-            indexed.entry(hash).and_modify(|most: &mut u64| *most = last.max(*most)).or_insert(last);
-        }
-        let (mut pending, mut seen) = (Vec::new(), BTreeSet::new());
-        for Given { place, bytes, hash, .. } in given {
-            let source = &self.ledger.sources[&hash];
-            if source.reading.finished || !seen.insert(hash.clone()) {
+        let (held, mut pending, mut seen) = (self.ledger.held(), Vec::new(), BTreeSet::new());
+        for Given { place, bytes, hash, unreadable, .. } in given {
+            let Some(source) = self.ledger.sources.get(&hash) else { continue };
+            if let Some(cause) = unreadable {
+                let mut reading = Reading { finished: true, ..Reading::default() };
+                reading.note(&Entry::Loss(Loss { offset: 0, cause }));
+                self.record(Built { shard: None, ended: vec![(hash, reading)] });
+            } else if source.reading.finished && held.contains_key(&hash) {
                 self.outcome.known += 1;
+            } else if !seen.insert(hash.clone()) {
+                self.outcome.copies += 1;
+            } else if source.reading.finished {
+                self.record(Built { shard: None, ended: vec![(hash, source.reading.clone())] });
             } else {
-                let indexed = indexed.get(&hash).copied().unwrap_or(0);
-                pending.push(Pending {
-                    path: place.path.into(),
-                    name: source.name.clone(),
-                    hash,
-                    bytes,
-                    indexed,
-                });
+                let (name, indexed) = (source.name.clone(), held.get(&hash).map_or(0, |&(_, last)| last));
+                pending.push(Pending { path: place.path.into(), name, hash, bytes, indexed });
             }
         }
         self.save()?;
@@ -175,97 +204,34 @@ impl Writer {
             self.replace_shards(&small, merged);
             self.save()?;
         }
-        if self.summary.shards.is_empty() {
-            // Files that gave nothing are not held against whatever is indexed here next.
-            self.ledger = Ledger::default();
+        if self.outcome.found_nothing() {
+            // Such a run is an error, and is not held against the index.
+            self.ledger.sources.retain(|hash, _| !self.outcome.read.contains_key(hash));
             self.save()?;
         }
         self.sweep()?;
         Ok(self.outcome)
     }
 
-    /// Refuses to mix two ways of reading one file. One that gave no document is simply read again.
-    fn check_options(&mut self, file: &Given) -> Result<()> {
-        if self.ledger.sources.get(&file.hash).is_none_or(|source| source.options == self.options.read) {
-            return Ok(());
-        }
-        if self.ledger.holdings.values().any(|holdings| holdings.contains_key(&file.hash)) {
-            return Err(Error::input(format!(
-                "{} is in this index with other --lang, --text-field or --url-field options. Give the same again \
-                 (`suchas info --format json` shows them), or index into a new folder",
-                file.path.display(),
-            )));
-        }
-        self.ledger.sources.remove(&file.hash);
-        Ok(())
-    }
-
-    fn register(&mut self, hash: &str, name: &str, bytes: u64) -> &mut Source {
-        let options = self.options.read.clone();
-        let source = || Source { name: name.to_owned(), bytes, options, ..Source::default() };
-        self.ledger.sources.entry(hash.to_owned()).or_insert_with(source)
-    }
-
-    /// Moves each given path to the source that it now holds, and returns the sources that should go: those
-    /// that are left with no path, and those that gave no document and whose files are gone.
-    fn note_places(&mut self, given: &mut Vec<Given>) -> Result<BTreeSet<String>> {
-        let mut held = BTreeMap::new();
-        for (hash, source) in &self.ledger.sources {
-            held.extend(source.places.iter().map(|place| (place.path.clone(), hash.clone())));
-        }
-        let mut emptied = BTreeSet::new();
-        for file in std::mem::take(given) {
-            if let Some(earlier) = held.get(&file.place.path) {
-                if *earlier != file.hash && self.is_worse(&file, &self.ledger.sources[earlier].reading)? {
-                    self.outcome.refused.push(file.path);
-                    continue;
-                }
-                self.register(earlier, "", 0).places.retain(|place| place.path != file.place.path);
-                emptied.insert((earlier.clone(), file.path.clone()));
-            }
-            let places = &mut self.register(&file.hash, &file.path.to_string_lossy(), file.bytes).places;
-            if !places.contains(&file.place) {
-                places.push(file.place.clone());
-            }
-            given.push(file);
-        }
-        let is_gone = |source: &Source| source.places.iter().all(|place| !Path::new(&place.path).exists());
-        emptied.retain(|(hash, _)| is_gone(&self.ledger.sources[hash]));
-        let (mut outdated, replaced): (BTreeSet<_>, _) = emptied.into_iter().unzip();
-        self.outcome.replaced = replaced;
-        let holding: BTreeSet<&String> = self.ledger.holdings.values().flat_map(BTreeMap::keys).collect();
-        let useless =
-            self.ledger.sources.iter().filter(|(hash, source)| !holding.contains(hash) && is_gone(source));
-        outdated.extend(useless.map(|(hash, _)| hash.clone()));
-        Ok(outdated)
-    }
-
-    /// Whether `file` has fewer documents than `earlier` found at its path, and is damaged or has none.
-    fn is_worse(&self, file: &Given, earlier: &Reading) -> Result<bool> {
-        let mut reading = Reading::default();
-        Reader::open(&file.path, &self.options.read)?.for_each(|entry| reading.note(&entry));
-        Ok(reading.documents < earlier.documents && (reading.lost > 0 || reading.documents == 0))
-    }
-
-    /// Rebuilds the shards that hold documents of these sources, without them.
-    fn remove_sources(&mut self, hashes: &BTreeSet<String>, progress: &dyn Progress) -> Result<()> {
-        let affected = self
-            .ledger
-            .holdings
-            .iter()
-            .filter(|(_, holdings)| holdings.keys().any(|hash| hashes.contains(hash)));
+    /// Rebuilds the shards that hold documents of `outdated` sources, without them, and of `renamed` ones.
+    fn catch_up(
+        &mut self,
+        outdated: &BTreeSet<String>,
+        renamed: &BTreeSet<String>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let is_affected = |holdings: &Holdings| {
+            holdings.keys().any(|hash| outdated.contains(hash) || renamed.contains(hash))
+        };
+        let affected = self.ledger.holdings.iter().filter(|(_, holdings)| is_affected(holdings));
         let affected: Vec<String> = affected.map(|(file, _)| file.clone()).collect();
         if !affected.is_empty() {
             let shards = self.open_shards(|file| affected.iter().any(|other| other == file))?;
-            let rebuilt = self.rewrite(
-                &shards,
-                |_, _, hash| !hashes.contains(hash),
-                "Taking out changed files",
-                progress,
-            )?;
+            let rebuilt =
+                self.rewrite(&shards, |_, _, hash| !outdated.contains(hash), "Rebuilding shards", progress)?;
             self.replace_shards(&affected, rebuilt);
         }
-        self.ledger.sources.retain(|hash, _| !hashes.contains(hash));
+        self.ledger.sources.retain(|hash, _| !outdated.contains(hash));
         Ok(())
     }
 
@@ -288,8 +254,12 @@ impl Writer {
         let stores: Vec<_> = stores.collect::<Result<_>>()?;
         let feed = stores.into_iter().flatten().filter_map(|(shard, (number, stored))| {
             progress.advance(1);
-            let kept = stored
-                .map(|stored| keep(shard, number, &stored.source_hash).then_some(Item::Document(stored)));
+            let kept = stored.map(|mut stored| {
+                if let Some(source) = self.ledger.sources.get(&stored.source_hash) {
+                    stored.source.clone_from(&source.name);
+                }
+                keep(shard, number, &stored.source_hash).then_some(Item::Document(stored))
+            });
             kept.transpose()
         });
         let mut rewritten = Vec::new();
@@ -314,7 +284,7 @@ impl Writer {
         for (hash, reading) in ended {
             if let Some(source) = self.ledger.sources.get_mut(&hash) {
                 source.reading = reading;
-                self.outcome.read.push(source.clone());
+                self.outcome.read.insert(hash, source.clone());
             }
         }
     }
