@@ -21,7 +21,7 @@ impl Corpus {
         text::check_lengths(phrases)?;
         if phrases.is_empty() {
             // On a cluster even an empty request takes a round trip.
-            return filter.check(self).map(|()| Vec::new());
+            return filter.resolve(self).map(|_| Vec::new());
         }
         let mut counts = if self.engine() != Engine::Table || !filter.is_open() {
             let filter = filter.resolve(self)?;
