@@ -1,6 +1,6 @@
-//! Joins the extractors and the assessment that the settings name.
+//! Runs the method that the settings name.
 
-use super::{Assessment, Class, Extractors, Findings, Settings, paper};
+use super::{Assessment, Class, Extractors, Findings, Settings, full, paper};
 use crate::Result;
 use crate::progress::{Amount, Progress};
 use crate::query::Corpus;
@@ -13,6 +13,9 @@ pub fn extract(
     progress: &dyn Progress,
 ) -> Result<Vec<Findings>> {
     settings.check()?;
+    if !settings.is_from_paper() {
+        return full::extract(corpus, classes, &settings.full, settings.random_seed, progress);
+    }
     let is_baseline =
         (settings.extractors(), settings.assessment()) == (Extractors::Generic, Assessment::Generic);
     let models = paper::learn(corpus, classes, settings, !is_baseline, progress)?;

@@ -2,18 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::PaperSettings;
+use super::{FullSettings, PaperSettings};
 use crate::{Error, Result};
 
-/// A preset of [`Extractors`] and [`Assessment`].
+/// How names are found and assessed. The first two are presets of [`Extractors`] and [`Assessment`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// KnowItAll: generic patterns find names, and five of them assess each
     Baseline,
     /// Downey et al. 2004: learned patterns find and assess names too
-    #[default]
     Paper,
+    /// Every context of every name counts, with its capitals and punctuation
+    #[default]
+    Full,
 }
 
 /// Which patterns find names.
@@ -54,6 +56,8 @@ pub struct Settings {
     pub budget: Option<u64>,
     /// For the methods `baseline` and `paper`.
     pub paper: PaperSettings,
+    /// For the method `full`.
+    pub full: FullSettings,
 }
 
 impl Default for Settings {
@@ -66,6 +70,7 @@ impl Default for Settings {
             random_seed: 0,
             budget: None,
             paper: PaperSettings::default(),
+            full: FullSettings::default(),
         }
     }
 }
@@ -75,21 +80,26 @@ impl Settings {
     pub fn check(&self) -> Result<()> {
         if !(0.0..=1.0).contains(&self.min_probability) {
             return Err(Error::input("the least probability must be from 0 to 1, such as 0.9"));
+        } else if !self.is_from_paper()
+            && (self.extractors.is_some() || self.assessment.is_some() || self.budget.is_some())
+        {
+            return Err(Error::input(
+                "the method full takes no budget, extractors or assessment. Add --method paper",
+            ));
         }
         self.paper.check()
     }
 
     /// Whether the extractors and the assessment are both the papers' own.
     pub(crate) fn is_from_paper(&self) -> bool {
-        [Extractors::Generic, Extractors::Learned].contains(&self.extractors())
-            && [Assessment::Generic, Assessment::Learned].contains(&self.assessment())
+        self.method != Method::Full
     }
 
     /// The extractors in force.
     pub fn extractors(&self) -> Extractors {
         self.extractors.unwrap_or(match self.method {
             Method::Baseline => Extractors::Generic,
-            Method::Paper => Extractors::Learned,
+            Method::Paper | Method::Full => Extractors::Learned,
         })
     }
 
@@ -97,7 +107,7 @@ impl Settings {
     pub fn assessment(&self) -> Assessment {
         self.assessment.unwrap_or(match self.method {
             Method::Baseline => Assessment::Generic,
-            Method::Paper => Assessment::Learned,
+            Method::Paper | Method::Full => Assessment::Learned,
         })
     }
 }

@@ -98,3 +98,13 @@ fn a_class_that_the_corpus_lacks_is_explained() {
     );
     assert!(rows(&read(&sandbox, "out/asteroid/asteroid.tsv")).is_empty());
 }
+
+#[test]
+fn the_default_method_shows_its_patterns_and_takes_no_budget() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["extract", "city", "fruit", "--sample"]);
+    assert!(read(&sandbox, "out/city-fruit/experiment.toml").contains("method = \"full\""));
+    assert!(read(&sandbox, "out/city-fruit/fruit.tsv").contains("\nbananas\t"));
+    assert!(read(&sandbox, "out/city-fruit/patterns.tsv").contains("city\tto <X>\tlearned\t"));
+    sandbox.says(&["extract", "city", "--sample", "--budget", "9"], 2, "Add --method paper");
+}

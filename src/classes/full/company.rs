@@ -1,0 +1,75 @@
+//! What the company that a name keeps says of it: its neighbours in lists, and the other names on its pages.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::subject::Entry;
+use super::survey::Survey;
+use crate::model::logit;
+
+/// List neighbours with this mean probability say nothing either way.
+const NEUTRAL: f64 = 0.15;
+/// The mean probability on a page of which nothing is known. It counts as two names.
+const PAGE_PRIOR: f64 = 0.1;
+const MOST_PAGES: usize = 32;
+
+pub(super) struct Company {
+    /// For each entry, its different neighbours; none for a candidate that is too unlikely to be an entry.
+    neighbours: Vec<Vec<Option<u32>>>,
+    /// For each entry, some of its pages. The titles in quotes on a page are a page of their own.
+    pages: Vec<Vec<usize>>,
+    page_count: usize,
+}
+
+impl Company {
+    pub fn of(survey: &Survey, entries: &[Entry]) -> Self {
+        let indices: FxHashMap<u32, u32> = entries.iter().map(|entry| entry.number as u32).zip(0..).collect();
+        let neighbours = |entry: &Entry| {
+            let numbers = survey.mentions(entry.number).iter().flat_map(|mention| mention.neighbours);
+            let is_candidate =
+                |number: &u32| (*number as usize) < survey.shared || indices.contains_key(number);
+            let numbers =
+                distinct(numbers.filter(is_candidate).filter(|&number| number as usize != entry.number));
+            numbers.iter().map(|number| indices.get(number).copied()).collect()
+        };
+        let mut numbers = FxHashMap::default();
+        let pages = |entry: &Entry| {
+            distinct(survey.mentions(entry.number).iter().take(MOST_PAGES).map(|mention| {
+                let next = numbers.len();
+                *numbers.entry((mention.place.document, mention.spelling.is_quoted)).or_insert(next)
+            }))
+        };
+        let pages = entries.iter().map(pages).collect();
+        Self { neighbours: entries.par_iter().map(neighbours).collect(), pages, page_count: numbers.len() }
+    }
+
+    /// For each entry, log odds from the `beliefs` in its neighbours. Few neighbours say less.
+    pub fn lists(&self, beliefs: &[f64]) -> Vec<f64> {
+        let odds = |neighbours: &Vec<Option<u32>>| {
+            let sum: f64 = neighbours.iter().flatten().map(|&other| beliefs[other as usize]).sum();
+            let count = neighbours.len() as f64;
+            count / (count + 1.0) * (logit((sum / count.max(1.0)).clamp(0.02, 0.98)) - logit(NEUTRAL))
+        };
+        self.neighbours.par_iter().map(odds).collect()
+    }
+
+    /// For each entry, log odds from the `beliefs` in the other entries on its pages.
+    pub fn pages(&self, beliefs: &[f64]) -> Vec<f64> {
+        let mut sums = vec![(2.0 * PAGE_PRIOR, 2.0); self.page_count];
+        for (pages, belief) in self.pages.iter().zip(beliefs) {
+            pages.iter().for_each(|&page| sums[page] = (sums[page].0 + belief, sums[page].1 + 1.0));
+        }
+        let odds = |(pages, own): (&Vec<usize>, &f64)| {
+            let others = pages.iter().map(|&page| (sums[page].0 - own) / (sums[page].1 - 1.0));
+            logit(others.sum::<f64>() / pages.len() as f64) - logit(PAGE_PRIOR)
+        };
+        self.pages.par_iter().zip(beliefs).map(odds).collect()
+    }
+}
+
+fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
