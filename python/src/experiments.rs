@@ -47,10 +47,10 @@ fn names(value: &Bound<PyAny>) -> PyResult<Vec<String>> {
     }
 }
 
-/// The keywords `random_seed` and `set`, as `KEY=VALUE`. JSON writes such values as TOML does.
+/// The keywords `random_seed` and `set`, as `KEY=VALUE`.
 pub fn overrides(random_seed: Option<u64>, set: Option<Mapping>) -> PyResult<Vec<String>> {
     let setting = |(key, value): (String, Bound<PyAny>)| {
-        Ok(format!("{key}={}", value.py().import("suchas._support")?.call_method1("to_json", (value,))?))
+        Ok(format!("{key}={}", value.py().import("suchas._support")?.call_method1("to_toml", (value,))?))
     };
     let seed = random_seed.map(|seed| Ok(format!("random_seed={seed}")));
     seed.into_iter().chain(set.into_iter().flatten().map(setting)).collect()

@@ -15,5 +15,5 @@ def test_the_examples_run(page, tmp_path):
     (tmp_path / "crawl").mkdir()
     shutil.copy(SAMPLE, tmp_path / "crawl")
     (tmp_path / "examples.py").write_text("\n".join(tested), encoding="utf-8")
-    subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, check=True, timeout=600)
     assert list(tmp_path.glob("out/**/report.html"))

@@ -77,6 +77,7 @@ def test_a_missing_number_is_nan(index):
     assert table["sample_of"][-1] == index.count("w1").occurrences
 
 
+@pytest.mark.filterwarnings("ignore:the corpus has no hits for 1 seed:suchas.SuchasWarning")
 def test_extract_writes_what_the_command_writes_and_run_repeats_it(tmp_path):
     (tmp_path / "good.txt").write_text("Atlantis\n")
     (tmp_path / "bad.txt").write_text("Paris\n")
@@ -95,6 +96,13 @@ def test_extract_writes_what_the_command_writes_and_run_repeats_it(tmp_path):
 
     assert "city" in sample.run(tmp_path / "ours/experiment.toml", out=tmp_path / "again")["class"]
     assert lists(tmp_path / "again") == lists(tmp_path / "ours")
+
+
+def test_a_setting_may_be_a_dict_a_list_of_dicts_or_from_numpy(tmp_path):
+    settings = {"paper": {"patterns": numpy.int64(21)}, "classes": [{"labels": "city"}]}
+    table = suchas.Index.sample().extract("city", tmp_path, set=settings)
+    assert set(table["class"]) == {"city"}
+    assert "\npatterns = 21\n" in (tmp_path / "experiment.toml").read_text()
 
 
 def test_errors_are_ordinary_exceptions(index, tmp_path):
@@ -133,7 +141,11 @@ def test_lost_input_is_a_warning_and_other_news_is_logged(tmp_path, caplog):
     assert caught[0].filename == __file__
 
 
-def test_another_thread_runs_during_a_build_and_its_ctrl_c_stops_it(crawl, index, tmp_path):
+def test_another_thread_runs_during_a_build_and_its_ctrl_c_stops_it(crawl, index, tmp_path, request):
+    # A process that is started in the background inherits SIGINT as ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def press_ctrl_c():
         while not any(tmp_path.glob("*.shard")):
             time.sleep(0.001)

@@ -9,7 +9,7 @@ pub struct Findings {
     pub instances: Vec<Instance>,
     /// The patterns that found and assessed them, the most telling first.
     pub patterns: Vec<PatternRow>,
-    /// If the corpus says too little about the class: why, and what to try, in a sentence or two.
+    /// If the method learned too little about the class: why, and what to try, in a sentence or two.
     pub shortfall: Option<String>,
 }
 

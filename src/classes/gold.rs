@@ -37,6 +37,11 @@ impl Gold {
         Self { entities, min_hits }
     }
 
+    /// Whether no name at all would be correct.
+    pub fn is_empty(&self) -> bool {
+        self.entities.keys().all(String::is_empty)
+    }
+
     /// Whether a name in so many documents is an instance, if it can be judged.
     pub fn verdict(&self, name: &str, documents: u64) -> Option<bool> {
         (documents >= self.min_hits).then(|| self.entities.contains_key(&plain(name)))

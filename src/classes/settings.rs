@@ -86,6 +86,8 @@ impl Settings {
             return Err(Error::input(
                 "the method full takes no budget, extractors or assessment. Add --method paper",
             ));
+        } else if self.budget == Some(0) {
+            return Err(Error::input("a budget of 0 assesses nothing. Give 1 or more, or leave it out"));
         }
         self.paper.check()
     }

@@ -62,7 +62,7 @@ pub(super) struct RunArguments {
     /// The folder with its data files [default: the file's own]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// The folder for the results [default: out/ and the file's name]
+    /// The folder for the results [default: out/ and the file's name, or out/X-rerun for X/experiment.toml]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]

@@ -38,6 +38,7 @@ fn the_sample_gives_cities_and_films_and_run_repeats_them() {
     assert_eq!(read(&sandbox, "again/city.tsv"), cities);
     sandbox.ok(&["run", "out/city-film/experiment.toml", "--out", "again", "--set", "min_probability=0"]);
     assert!(read(&sandbox, "again/run.json").contains("\"cached\": true"));
+    assert!(read(&sandbox, "again/run.json").contains("\"min_probability=0\""));
     assert!(read(&sandbox, "again/city.tsv").len() > cities.len());
 }
 
@@ -73,6 +74,8 @@ fn seeds_are_listed_and_rejects_are_not() {
         "both a seed and a reject",
     );
     sandbox.says(&["extract", "city", "--seeds", "town=good.txt"], 2, "CLASS is city");
+    let seeded = [&["extract", "city", "--sample", "--seeds", "good.txt"], &QUICK[..]].concat();
+    sandbox.says(&seeded, 0, "no hits for 1 seed of city: \"Nowhereville\".");
 }
 
 #[test]
@@ -82,6 +85,7 @@ fn faults_are_reported_before_any_work() {
     sandbox.says(&["extract", "city", "City"], 2, "Give each class once");
     sandbox.says(&["extract", "city", "--set", "paper.windw=3"], 2, "--set paper.windw=3: unknown key");
     sandbox.says(&["extract", "city", "--min-probability", "50"], 2, "from 0 to 1");
+    sandbox.says(&["extract", "city", "--method", "paper", "--budget", "0"], 2, "a budget of 0");
     sandbox.write("mine/city.tsv", "my notes");
     sandbox.says(&["extract", "city", "--sample", "--out", "mine"], 2, "did not write");
     assert_eq!(read(&sandbox, "mine/city.tsv"), "my notes");
@@ -107,4 +111,10 @@ fn the_default_method_shows_its_patterns_and_takes_no_budget() {
     assert!(read(&sandbox, "out/city-fruit/fruit.tsv").contains("\nbananas\t"));
     assert!(read(&sandbox, "out/city-fruit/patterns.tsv").contains("city\tto <X>\tlearned\t"));
     sandbox.says(&["extract", "city", "--sample", "--budget", "9"], 2, "Add --method paper");
+}
+
+#[test]
+fn a_lack_of_negative_examples_is_named() {
+    let alone = ["extract", "city", "--sample", "--method", "paper", "--set", "paper.background=[]"];
+    Sandbox::new().says(&alone, 0, "there are no negative examples");
 }

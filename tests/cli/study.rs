@@ -47,6 +47,10 @@ fn a_fault_in_the_file_is_reported_with_its_line() {
     let sandbox = Sandbox::new();
     sandbox.write("study.toml", STUDY);
     sandbox.says(&["run", "study.toml"], 2, "study.toml, line 7: there is no cities.tsv");
+    sandbox.write("cities.tsv", "\n");
+    sandbox.says(&["run", "study.toml"], 2, "study.toml, line 7: the gold list is empty");
+    sandbox.write("study.toml", STUDY.replace("gold.city = { list = \"cities.tsv\" }", "gold = {}"));
+    sandbox.says(&["run", "study.toml"], 2, "study.toml, line 7: there is no gold list");
     sandbox.write("cities.tsv", "Paris\n");
     for (right, wrong, line) in [("min_hits", "minhits", 5), ("method = \"paper\"", "metod = \"paper\"", 11)]
     {
@@ -54,6 +58,14 @@ fn a_fault_in_the_file_is_reported_with_its_line() {
         sandbox.says(&["run", "study.toml"], 2, &format!("study.toml, line {line}: unknown key"));
     }
     assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn a_gold_list_that_matches_nothing_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("study.toml", STUDY);
+    sandbox.write("cities.tsv", "Mumbai,Bombay,Bombaim\n");
+    sandbox.says(&["run", "study.toml", "--set", "study.subsets=[]"], 0, "aliases separated by tabs");
 }
 
 #[test]

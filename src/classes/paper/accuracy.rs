@@ -80,11 +80,12 @@ impl Score {
         self.accuracies.iter().sum::<f64>() / self.accuracies.len() as f64
     }
 
-    /// Half the width of the 95% interval of the mean over splits.
-    pub fn margin(&self) -> f64 {
+    /// The 95% interval of the mean over splits, cut to lie from 0 to 1.
+    pub fn interval(&self) -> (f64, f64) {
         let (mean, splits) = (self.accuracy(), self.accuracies.len() as f64);
         let squares: f64 = self.accuracies.iter().map(|accuracy| (accuracy - mean) * (accuracy - mean)).sum();
-        1.96 * (squares / (splits - 1.0) / splits).sqrt()
+        let margin = 1.96 * (squares / (splits - 1.0) / splits).sqrt();
+        ((mean - margin).max(0.0), (mean + margin).min(1.0))
     }
 
     /// Pearson's chi-square against `other` and its p-value, for one test set: the splits share extractions.
@@ -259,6 +260,12 @@ impl Pool<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_interval_lies_from_0_to_1() {
+        let score = Score { system: System::Majority, accuracies: vec![0.0, 1.0], bands: Default::default() };
+        assert_eq!(score.interval(), (0.0, 1.0));
+    }
 
     #[test]
     fn chi_square_equals_the_textbook_formula() {

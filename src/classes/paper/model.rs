@@ -29,6 +29,8 @@ pub(crate) struct Model {
     pub(super) class: Class,
     /// What patterns were learned from.
     pub(super) seeds: Vec<String>,
+    /// Whether there were rejects, or seeds of other classes, to tell them from.
+    pub(super) has_negatives: bool,
     pub(super) selection: Selection,
     /// The generic extractors, and then one for each of the selection's best patterns.
     pub(super) extractors: Vec<Tried>,
@@ -94,7 +96,17 @@ impl Model {
         } else {
             Vec::new()
         };
-        Ok(Self { class, seeds, selection, extractors, candidates, best_generic, discriminators })
+        let has_negatives = !negatives.is_empty();
+        Ok(Self {
+            class,
+            seeds,
+            has_negatives,
+            selection,
+            extractors,
+            candidates,
+            best_generic,
+            discriminators,
+        })
     }
 
     /// How many of the extractors are generic.

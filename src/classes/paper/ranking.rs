@@ -162,16 +162,22 @@ impl Model {
     }
 
     fn shortfall(&self, settings: &Settings) -> Option<String> {
+        let has_seeds = self.seeds.len() >= LEAST_SEEDS;
+        if has_seeds && !self.discriminators_for(settings).is_empty() {
+            return None;
+        } else if !self.has_negatives {
+            // Seeds are chosen by trained discriminators, so this can be why there are none.
+            let advice = "Add another class, classes in paper.background or --reject, or index more text";
+            return Some(format!("there are no negative examples. {advice}"));
+        }
         let example = format!("\"{} such as <X>\"", self.class.labels[0].plurals[0]);
-        let cause = if self.seeds.len() < LEAST_SEEDS {
+        let cause = if has_seeds {
+            "no pattern tells its seeds from those of other classes".to_owned()
+        } else {
             format!(
                 "patterns like {example} give {} of the {LEAST_SEEDS} seeds that are needed, and this method finds only names with capitals",
                 self.seeds.len()
             )
-        } else if self.discriminators_for(settings).is_empty() {
-            "no pattern tells its seeds from those of other classes".to_owned()
-        } else {
-            return None;
         };
         Some(format!(
             "{cause}. Check that each label is a singular noun, add labels or --seeds, or index more text"

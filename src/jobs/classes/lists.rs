@@ -7,7 +7,7 @@ use indicatif::HumanCount;
 use super::Plan;
 use crate::Result;
 use crate::classes::{self, Class, Findings, Instance};
-use crate::jobs::experiment::Run;
+use crate::jobs::experiment::{ExperimentFile, Run};
 use crate::jobs::{Info, counted};
 use crate::progress::Progress;
 use crate::query::Corpus;
@@ -36,6 +36,7 @@ pub fn extract(
 ) -> Result<Vec<Findings>> {
     plan.check()?;
     let (experiment, run) = (plan.to_toml()?, start(plan, out, &[EXPERIMENT], progress)?);
+    warn_of_absent_seeds(corpus, plan, progress)?;
     let findings =
         run.timed("Extracting", || classes::extract(corpus, &plan.classes, &plan.settings, progress))?;
     run.write(EXPERIMENT, experiment)?;
@@ -44,13 +45,15 @@ pub fn extract(
 
 /// [`extract`] from an experiment file. The work is cached, and the file is not written again.
 pub(super) fn repeat(
+    file: &ExperimentFile,
     corpus: &Corpus,
     plan: &Plan,
     out: &Path,
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let run = start(plan, out, &[], progress)?;
+    let run = start(plan, out, &[], progress)?.of(file);
+    warn_of_absent_seeds(corpus, plan, progress)?;
     let uncut = classes::Settings { min_probability: 0.0, ..plan.settings.clone() };
     let inputs = (corpus.index().totals().fingerprint, corpus.engine(), &plan.classes, &uncut);
     let findings =
@@ -104,6 +107,25 @@ fn finish(
     Ok(findings)
 }
 
+/// One warning for each class that has seeds with no hits.
+pub(super) fn warn_of_absent_seeds(corpus: &Corpus, plan: &Plan, progress: &dyn Progress) -> Result<()> {
+    for class in plan.classes.iter().filter(|class| !class.seeds.is_empty()) {
+        let counts = class.seeds.iter().zip(corpus.count(&class.seeds)?);
+        let absent: Vec<String> =
+            counts.filter(|(_, count)| count.documents == 0).map(|(seed, _)| format!("{seed:?}")).collect();
+        if !absent.is_empty() {
+            progress.warn(&format!(
+                "the corpus has no hits for {} of {}: {}{}. Check the spelling, or index more text",
+                counted(absent.len() as u64, "seed"),
+                class.name(),
+                absent[..absent.len().min(TOP)].join(", "),
+                if absent.len() > TOP { " and more" } else { "" },
+            ));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn list_file(class: &Class) -> String {
     format!("{}.tsv", class.file_stem())
 }
@@ -112,7 +134,7 @@ pub(super) fn shortfall(class: &Class, findings: &Findings) -> Option<String> {
     findings
         .shortfall
         .as_ref()
-        .map(|cause| format!("the corpus says too little about {}: {cause}", class.name()))
+        .map(|cause| format!("the method learned too little about {}: {cause}", class.name()))
 }
 
 /// The table of a class's file.

@@ -27,7 +27,9 @@ pub(super) fn run_experiment(
     progress: &dyn Progress,
 ) -> Result<()> {
     let (table, plan) = (keys.take("study")?, Plan::read(file, keys)?);
-    let Some(table) = table else { return lists::repeat(&open(plan.sample)?, &plan, out, sink, progress) };
+    let Some(table) = table else {
+        return lists::repeat(file, &open(plan.sample)?, &plan, out, sink, progress);
+    };
     let study = study::Study::read(file, table, plan)?;
-    study.run(&open(study.plan.sample)?, out, sink, progress)
+    study.run(file, &open(study.plan.sample)?, out, sink, progress)
 }

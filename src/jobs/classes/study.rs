@@ -23,7 +23,7 @@ use crate::{Error, Result};
 #[serde(deny_unknown_fields)]
 pub(super) struct StudyTable {
     /// By the name of a class. One that has no list only lends negative examples.
-    gold: BTreeMap<Spanned<String>, GoldTable>,
+    gold: Spanned<BTreeMap<Spanned<String>, GoldTable>>,
     arms: Spanned<Vec<ArmTable>>,
     #[serde(default = "default_min_hits")]
     min_hits: u64,
@@ -92,13 +92,22 @@ pub(super) type Heuristics = Vec<Vec<(u64, Vec<Yield>)>>;
 impl Study {
     pub fn read(file: &ExperimentFile, table: StudyTable, plan: Plan) -> Result<Self> {
         let text = |path: &DataPath| typed::read_text(&file.find(path)?);
+        if table.gold.get_ref().is_empty() {
+            let cause = "there is no gold list. Add one, as in gold.city = { list = \"cities.tsv\" }";
+            return Err(file.fault(table.gold.span(), cause));
+        }
         let mut golds = Vec::new();
-        for (name, GoldTable { list, not }) in &table.gold {
+        for (name, GoldTable { list, not }) in table.gold.get_ref() {
             let class = plan.classes.iter().position(|class| class.name() == name.get_ref());
             let class = class
                 .ok_or_else(|| file.fault(name.span(), "no class has this name. Use its first label"))?;
             let wrong = not.iter().map(text).collect::<Result<Vec<_>>>()?;
-            golds.push((class, Gold::new(&text(list)?, &wrong, table.min_hits)));
+            let gold = Gold::new(&text(list)?, &wrong, table.min_hits);
+            if gold.is_empty() {
+                let cause = "the gold list is empty, or all on a `not` list. Give it one entity a line";
+                return Err(file.fault(list.span(), cause));
+            }
+            golds.push((class, gold));
         }
         golds.sort_by_key(|(class, _)| *class);
         if table.arms.get_ref().is_empty() {
@@ -141,6 +150,7 @@ impl Study {
     /// Writes the tables, each arm's whole rankings and the report in `out`, and gives `sink` the coverage.
     pub fn run(
         &self,
+        file: &ExperimentFile,
         corpus: &Corpus,
         out: &Path,
         sink: &mut dyn RowSink,
@@ -153,7 +163,8 @@ impl Study {
                 .collect();
         let files: Vec<&str> =
             of_arms.iter().map(String::as_str).chain(tables::FILES).chain([lists::REPORT]).collect();
-        let run = Run::start(out, &files, progress)?;
+        let run = Run::start(out, &files, progress)?.of(file);
+        lists::warn_of_absent_seeds(corpus, &self.plan, progress)?;
 
         let whole = self.measure(&run, corpus, 1, progress)?;
         let inputs = (&whole.models, &self.golds, &self.plan.settings, corpus.index().totals().fingerprint);
@@ -176,6 +187,15 @@ impl Study {
                     .inspect(|message| progress.warn(&format!("{}: {message}", arm.name)));
             }
             run.write_table(&in_arm(arm, lists::PATTERNS), |sink| lists::patterns(&results, sink))?;
+        }
+        for (class, gold) in &self.golds {
+            let mut found = whole.findings.iter().flat_map(|of_arm| &of_arm[*class].instances);
+            if !found.any(|found| gold.verdict(&found.name, found.documents) == Some(true)) {
+                let name = self.plan.classes[*class].name();
+                progress.warn(&format!(
+                    "no judged name of {name} is on its gold list. Check that it has one entity a line, with aliases separated by tabs"
+                ));
+            }
         }
         for ((class, _), _) in self.golds.iter().zip(&whole.scores).filter(|(_, scores)| scores.is_empty()) {
             let name = self.plan.classes[*class].name();
@@ -252,6 +272,11 @@ impl Study {
 /// `settings` with `changes` made, or why they cannot be.
 fn changed(settings: &Settings, changes: toml::Table) -> Result<Settings, String> {
     let mut table = toml::Table::try_from(settings).map_err(|error| error.to_string())?;
+    // A method is a preset of these two, so inherited ones would undo it.
+    if changes.contains_key("method") {
+        table.remove("extractors");
+        table.remove("assessment");
+    }
     for (key, change) in changes {
         match (table.get_mut(&key), change) {
             (Some(toml::Value::Table(inner)), toml::Value::Table(changes)) => inner.extend(changes),
@@ -261,4 +286,23 @@ fn changed(settings: &Settings, changes: toml::Table) -> Result<Settings, String
     let settings: Settings =
         table.try_into().map_err(|error| error.message().replace("unknown field", "unknown key"))?;
     settings.check().map(|()| settings).map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::classes::{Assessment, Extractors, Method};
+
+    #[test]
+    fn an_arm_with_a_method_inherits_no_extractors_or_assessment() {
+        let (extractors, assessment) = (Some(Extractors::Learned), Some(Assessment::Learned));
+        let top = Settings { method: Method::Paper, extractors, assessment, ..Settings::default() };
+        let arm = |changes: &str| {
+            let settings = changed(&top, changes.parse().unwrap()).unwrap();
+            (settings.extractors, settings.assessment)
+        };
+        assert_eq!(arm("method = 'baseline'"), (None, None));
+        assert_eq!(arm("method = 'paper'\nassessment = 'generic'"), (None, Some(Assessment::Generic)));
+        assert_eq!(arm("random_seed = 1"), (extractors, assessment));
+    }
 }

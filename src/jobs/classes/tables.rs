@@ -146,10 +146,10 @@ impl Tables<'_> {
                 let budget = spending(&score.system).map_or(self.study.design.budgets[0], |plan| plan.budget);
                 let baseline =
                     scores.iter().find(|other| other.system == System::baseline(budget)).unwrap_or(score);
-                let (accuracy, margin, (statistic, p)) =
-                    (score.accuracy(), score.margin(), score.chi_square(baseline));
+                let (accuracy, (low, high), (statistic, p)) =
+                    (score.accuracy(), score.interval(), score.chi_square(baseline));
                 let removed = 1.0 - (1.0 - accuracy) / (1.0 - baseline.accuracy());
-                let figures = [accuracy, accuracy - margin, accuracy + margin, removed, statistic, p];
+                let figures = [accuracy, low, high, removed, statistic, p];
                 sink.row(
                     &[&system_cells(name, &score.system)[..], &figures.map(|figure| decimal(Some(figure)))]
                         .concat(),
@@ -315,8 +315,7 @@ fn accuracy_chart(name: &str, scores: &[Score]) -> Chart {
             _ => true,
         };
         if is_drawn {
-            let (y, margin) = (score.accuracy(), score.margin());
-            let point = Point { x: budget as f64, y, interval: Some((y - margin, y + margin)) };
+            let point = Point { x: budget as f64, y: score.accuracy(), interval: Some(score.interval()) };
             lines.entry(describe(&score.system)).or_default().push(point);
         }
     }

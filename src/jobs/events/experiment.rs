@@ -84,7 +84,7 @@ pub fn run_experiment(
         .iter()
         .map(|(name, path)| Ok((name.as_str(), judge.read(&file.find(path)?)?)))
         .collect::<Result<Vec<_>>>()?;
-    let run = Run::start(out, &FILES, progress)?;
+    let run = Run::start(out, &FILES, progress)?.of(file);
 
     let baseline = run.timed("Running AutoSlog-TS", || match &muc.reviewed {
         Some(path) => read_patterns(&file.find(path)?, roles, learner.parser()),

@@ -58,9 +58,22 @@ impl ExperimentFile {
         Ok(Keys { file: self, table })
     }
 
-    /// Where the results go unless the user says.
+    /// The `KEY=VALUE` settings as they were typed. Of two for one key, the later holds.
+    pub(super) fn overrides(&self) -> Vec<String> {
+        self.overrides.iter().map(|(typed, _)| typed.clone()).collect()
+    }
+
+    /// Where the results go unless the user says. Every extraction writes an `experiment.toml`, so a file of
+    /// that name goes by its folder.
     pub fn default_folder(&self) -> PathBuf {
-        Path::new("out").join(self.name.file_stem().unwrap_or_default())
+        let stem = self.name.file_stem().unwrap_or_default();
+        let path = std::path::absolute(&self.name).unwrap_or_default();
+        match path.parent().and_then(Path::file_name) {
+            Some(parent) if stem == "experiment" => {
+                Path::new("out").join(format!("{}-rerun", parent.display()))
+            }
+            _ => Path::new("out").join(stem),
+        }
     }
 
     /// Where a data file or folder is. It is an error if there is none.
@@ -154,6 +167,20 @@ mod tests {
         let node = read("size = 1\n[inner]\nsize = 2\nname = 'a'", &["inner.size=3", "name=x y"]).unwrap();
         let inner = node.inner.unwrap();
         assert_eq!((node.size, &*node.name, inner.size, &*inner.name), (1, "x y", 3, "a"));
+    }
+
+    #[test]
+    fn reruns_of_two_extractions_have_two_folders() {
+        for (name, folder) in [
+            ("out/city/experiment.toml", "out/city-rerun"),
+            ("out/film/experiment.toml", "out/film-rerun"),
+            ("experiments/rivers.toml", "out/rivers"),
+        ] {
+            assert_eq!(
+                ExperimentFile::new(Path::new(name), "", &[]).unwrap().default_folder(),
+                Path::new(folder)
+            );
+        }
     }
 
     #[test]

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+use super::ExperimentFile;
 use super::output::Output;
 use crate::Result;
 use crate::index::codec;
@@ -20,12 +21,17 @@ use crate::report::{Format, Printer, RowSink};
 const RECORD: &str = "run.json";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// Tells programs apart by their sources. The running file would not do: under Python it is the interpreter.
+const PROGRAM: &str = env!("SUCHAS_SOURCE_HASH");
+
 /// A run that writes into one folder, and never over a file that it did not write.
 pub struct Run<'a> {
     output: Output,
     progress: &'a dyn Progress,
     started: Instant,
     timings: Mutex<Vec<Timing>>,
+    /// Those of its experiment file, if it has one.
+    overrides: Option<Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -39,7 +45,12 @@ impl<'a> Run<'a> {
     /// Checks first that `files`, which may lie in subfolders, can be written in `folder`.
     pub fn start(folder: &Path, files: &[&str], progress: &'a dyn Progress) -> Result<Self> {
         let output = Output::open(folder, &[files, &[RECORD]].concat())?;
-        Ok(Self { output, progress, started: Instant::now(), timings: Mutex::default() })
+        Ok(Self { output, progress, started: Instant::now(), timings: Mutex::default(), overrides: None })
+    }
+
+    /// Has `run.json` record the settings that override `file`.
+    pub fn of(self, file: &ExperimentFile) -> Self {
+        Self { overrides: Some(file.overrides()), ..self }
     }
 
     /// Does `work` as a stage called `name`.
@@ -62,7 +73,7 @@ impl<'a> Run<'a> {
     ) -> Result<T> {
         let started = Instant::now();
         let path = self.output.own_path(&format!("stage-{:016x}", xxh3_64(name.as_bytes())));
-        let fingerprint = xxh3_128(&codec::encode(&(program(), inputs)));
+        let fingerprint = xxh3_128(&codec::encode(&(PROGRAM, inputs)));
         // One seal tells both a stale file and a damaged one.
         let seal = |body: &[u8]| (xxh3_128(body) ^ fingerprint).to_le_bytes();
         if let Ok(file) = fs::read(&path)
@@ -91,10 +102,10 @@ impl<'a> Run<'a> {
         self.write(name, printer.finish()?)
     }
 
-    /// Writes `run.json`: the version, what `corpus` holds and what it lacks, and the time of each stage.
+    /// Writes `run.json`: the version, the overrides, what `corpus` holds and what it lacks, and the time of each stage.
     pub fn finish(self, corpus: Option<&Corpus>) -> Result<()> {
         let info = corpus.map(|corpus| Info::of(corpus.index())).transpose()?;
-        let record = serde_json::json!({
+        let mut record = serde_json::json!({
             "version": VERSION,
             "fingerprint": info.as_ref().map(|info| &info.totals.fingerprint),
             "documents": info.as_ref().map(|info| info.totals.documents),
@@ -106,6 +117,9 @@ impl<'a> Run<'a> {
             "seconds": seconds_since(self.started),
             "timings": *self.timings.lock().unwrap_or_else(PoisonError::into_inner),
         });
+        if let Some(overrides) = &self.overrides {
+            record["overrides"] = serde_json::json!(overrides);
+        }
         self.write(RECORD, format!("{record:#}\n"))
     }
 
@@ -117,15 +131,6 @@ impl<'a> Run<'a> {
 
 fn seconds_since(start: Instant) -> f64 {
     start.elapsed().as_millis() as f64 / 1000.0
-}
-
-/// Tells programs apart: by version, and two builds of one version by their files.
-fn program() -> impl Serialize {
-    let file = std::env::current_exe().and_then(fs::metadata).ok();
-    (
-        VERSION,
-        file.map(|file| (file.len(), file.modified().ok().filter(|time| *time >= std::time::UNIX_EPOCH))),
-    )
 }
 
 #[cfg(test)]
