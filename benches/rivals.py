@@ -14,7 +14,6 @@ import json
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,12 +25,15 @@ from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import Any
 
+from commands import evict
+
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ["tokengrams==0.3.3", "infini-gram==2.6.0", "numpy", "warcio"]
 # The slower engines get the start of each list, which is in random order.
-TOKENGRAMS_PHRASES = 300_000
-INFINI_GRAM_PHRASES = 20_000
+TOKENGRAMS_PHRASES = 100_000
+INFINI_GRAM_PHRASES = 5_000
 INFINI_GRAM_BUILD_BYTES = 65_000_000
+ROUNDS = 3
 LISTS = ["present", "discriminators", "cells"]
 
 Counter = Callable[[list[int]], int]
@@ -42,13 +44,13 @@ def run(*command: object) -> str:
 
 
 def seconds(*command: object, repeats: int = 5) -> float:
-    """The median time of a whole process."""
+    """The best time of a whole process."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
         subprocess.run([str(part) for part in command], check=True, stdout=subprocess.DEVNULL)
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return min(times)
 
 
 def rows(json_lines: str) -> list[dict[str, Any]]:
@@ -103,8 +105,9 @@ def open_rivals(folder: Path) -> dict[str, tuple[Counter, int]]:
     }
 
 
-def time_rival(name: str, count: Counter, most: int, phrases: Path, expected: list[int]) -> float:
+def time_rival(name: str, rivals: dict[str, tuple[Counter, int]], phrases: Path, expected: list[int]) -> float:
     """Nanoseconds a phrase, on ready ids. A first pass maps the rival's pages in, and checks its counts."""
+    count, most = rivals[name]
     ids, lengths = array("I", numbers(phrases.with_suffix(".ids"))), numbers(phrases.with_suffix(".lengths"))
     if name == "infini-gram":
         # It takes ids as they lie in its file.
@@ -165,19 +168,33 @@ def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists:
     times = {"plain suffix array": dict(zip(LISTS, map(float, plain_times), strict=True))}
     for name in LISTS:
         agree("the plain suffix array", files[name], numbers(files[name].with_suffix(".counts")), ours[name])
-    for rival, (count, most) in open_rivals(words).items():
-        times[rival] = {name: time_rival(rival, count, most, files[name], ours[name]) for name in LISTS}
-
-    python = {name: time_python(index, files[name], ours[name]) for name in LISTS[:2]}
-
-    library, both = bench("--threads", 1), bench("--threads", 2)
+    rivals = open_rivals(words)
+    times["infini-gram"] = {name: time_rival("infini-gram", rivals, files[name], ours[name]) for name in LISTS}
     tantivy = bench("--threads", 1, "--engine", "tantivy", "--phrases", 20_000)
-    process = {
-        "present phrases": seconds(suchas, "count", *common, "--phrases", files["present"]) / len(ours["present"]),
-        "discriminator phrases": seconds(suchas, "count", *common, "--phrases", files["discriminators"])
-        / len(ours["discriminators"]),
-        "grid cells": seconds(suchas, "count", *common, *grid) / (len(patterns) * len(instances)),
+    whole = {
+        "present phrases": (("--phrases", files["present"]), len(ours["present"])),
+        "discriminator phrases": (("--phrases", files["discriminators"]), len(ours["discriminators"])),
+        "grid cells": (grid, len(patterns) * len(instances)),
     }
+
+    def one_round() -> list[dict[str, float]]:
+        return [
+            {name: time_rival("tokengrams", rivals, files[name], ours[name]) for name in LISTS},
+            bench("--threads", 1),
+            bench("--threads", 2),
+            {
+                work: seconds(suchas, "count", *common, *given, repeats=2) / size
+                for work, (given, size) in whole.items()
+            },
+            *(time_python(index, files[name], ours[name]) for name in LISTS[:2]),
+        ]
+
+    # A shared machine's speed drifts, so the close contests take turns, and each figure is its best round's.
+    evict(index)
+    rounds = zip(*(one_round() for _ in range(ROUNDS)), strict=True)
+    best = [{name: min(each[name] for each in figures) for name in figures[0]} for figures in rounds]
+    times["tokengrams"], library, both, process, *from_python = best
+    python = dict(zip(LISTS[:2], from_python, strict=True))
     print("All counts agree. Nanoseconds a count on one thread, and in brackets the speed against tokengrams:\n")
     print(f"| Work | Library | Whole process | {' | '.join(times)} | tantivy | Two threads against one |")
     print("|---" * (len(times) + 5) + "|")

@@ -156,6 +156,16 @@ impl Suffixes {
             *head = search.code.head();
         }
         self.descend(&heads[..group.len()], &mut nodes);
+        if group.len() <= FEW {
+            // All that a leaf can lead to is loaded along with it.
+            for block in nodes[..group.len()]
+                .iter()
+                .flat_map(|&leaf| (0..FANOUT).map(move |key| leaf as usize * FANOUT + key))
+            {
+                prefetch(blocks, block_before(block));
+                self.positions.prefetch((block_before(block) * BLOCK) as u32, BLOCK as u32);
+            }
+        }
 
         // A search whose hits go on past its leaf descends once more, for their end.
         let (mut wide, mut wide_count) = ([0u8; GROUP], 0);
@@ -176,9 +186,6 @@ impl Suffixes {
             prefetch(keys, search.first);
             prefetch(blocks, search.first);
             prefetch(blocks, search.last);
-            if group.len() <= FEW {
-                self.positions.prefetch((search.first * BLOCK) as u32, BLOCK as u32);
-            }
         }
         for search in group {
             search.fence = (keys[search.first] ^ search.code.head()).leading_zeros();
