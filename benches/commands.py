@@ -43,7 +43,8 @@ def workloads(index: Path, folder: Path) -> dict[str, list[object]]:
     output("bench", "--index", index, "--seconds", 0, "--save", folder)
     present, patterns = folder / "present.txt", ["--patterns", folder / "patterns.txt", "--instances"]
     common = [" ".join(random.choices(COMMON_WORDS, k=random.randint(2, 6))) for _ in range(2_000_000)]
-    million = write(folder / "million.txt", present.read_text(encoding="utf-8").split("\n")[:1_000_000])
+    names = present.read_text(encoding="utf-8").split("\n")
+    million = write(folder / "million.txt", [name for name in names if name.replace(" ", "").isalpha()][:1_000_000])
     fifty = write(folder / "fifty.txt", passages(index, 50, 100_000))
     long = write(folder / "long.txt", passages(index, 200, 20_000))
     return {

@@ -41,6 +41,20 @@ pub struct Totals {
 }
 
 impl Totals {
+    pub(super) fn of(Summary { shards, unfinished_files, losses, .. }: &Summary, index_bytes: u64) -> Self {
+        let fingerprint = shards.iter().fold(0u64, |sum, shard| sum.wrapping_add(shard.fingerprint));
+        Self {
+            documents: shards.iter().map(|shard| shard.documents).sum(),
+            words: shards.iter().map(|shard| shard.words).sum(),
+            shards: shards.len() as u64,
+            text_bytes: shards.iter().map(|shard| shard.text_bytes).sum(),
+            index_bytes,
+            fingerprint: format!("{fingerprint:016x}"),
+            unfinished_files: *unfinished_files,
+            losses: *losses,
+        }
+    }
+
     /// Whether all the input is in the index.
     pub fn is_complete(&self) -> bool {
         self.unfinished_files == 0 && self.losses == 0
@@ -87,20 +101,7 @@ impl Index {
 
     /// What it holds.
     pub fn totals(&self) -> Totals {
-        let Summary { shards, unfinished_files, losses, .. } = &self.summary;
-        Totals {
-            documents: shards.iter().map(|shard| shard.documents).sum(),
-            words: shards.iter().map(|shard| shard.words).sum(),
-            shards: shards.len() as u64,
-            text_bytes: shards.iter().map(|shard| shard.text_bytes).sum(),
-            index_bytes: self.shards.iter().map(Shard::bytes).sum::<u64>() + self.manifest.bytes(),
-            fingerprint: format!(
-                "{:016x}",
-                shards.iter().fold(0u64, |sum, shard| sum.wrapping_add(shard.fingerprint))
-            ),
-            unfinished_files: *unfinished_files,
-            losses: *losses,
-        }
+        Totals::of(&self.summary, self.shards.iter().map(Shard::bytes).sum::<u64>() + self.manifest.bytes())
     }
 
     /// The files that it was built from, in the order of their names.

@@ -47,7 +47,7 @@ pub fn index_on(
             why_nothing(&outcome)
         )));
     }
-    let mut totals = Index::open(folder)?.totals();
+    let mut totals = outcome.totals;
     progress.note(&format!(
         "added {}. {} holds {} and {} in {}",
         counted(outcome.added, "document"),

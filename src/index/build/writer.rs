@@ -15,17 +15,19 @@ use super::{BuildOptions, shard_writer};
 use crate::crawl::{Entry, Loss, Reader};
 use crate::error::At;
 use crate::index::folder::open_shard;
-use crate::index::manifest::{self, Holdings, Ledger, ManifestFile, Reading, Source, Summary};
-use crate::index::{Index, Shard};
+use crate::index::manifest::{self, Holdings, Ledger, ManifestFile, Reading, ShardEntry, Source, Summary};
+use crate::index::{Index, Shard, Totals};
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
 
 const LOCK: &str = "manifest.lock";
 
-/// What a build did, beyond what [`Index::totals`] tells.
+/// What a build did.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// What the index now holds.
+    pub totals: Totals,
     /// The files that were read, by the hash of their content.
     pub read: BTreeMap<String, Source>,
     /// How many files were in the index already, under this name or another.
@@ -83,7 +85,8 @@ impl Writer {
         let names = Names { folder: fs::canonicalize(folder).at(folder)?, id: summary.id.clone() };
         ledger.move_to(&names.folder);
         let writer = Self { names, options, summary, ledger, outcome: Outcome::default(), _lock: lock };
-        writer.open_shards(|_| true)?;
+        // One at a time: each open shard keeps a huge page mapped, which would count against the build's memory.
+        writer.summary.shards.iter().try_for_each(|entry| writer.open_shard(entry).map(drop))?;
         writer.sweep()?;
         Ok(writer)
     }
@@ -210,7 +213,12 @@ impl Writer {
             self.save()?;
         }
         self.sweep()?;
-        Ok(self.outcome)
+        let files = self.summary.shards.iter().map(|shard| shard.file.as_str()).chain([manifest::FILE_NAME]);
+        let bytes = files
+            .filter_map(|file| fs::metadata(self.names.folder.join(file)).ok())
+            .map(|file| file.len())
+            .sum();
+        Ok(Outcome { totals: Totals::of(&self.summary, bytes), ..self.outcome })
     }
 
     /// Rebuilds the shards that hold documents of `outdated` sources, without them, and of `renamed` ones.
@@ -291,7 +299,11 @@ impl Writer {
 
     fn open_shards(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Shard>> {
         let entries = self.summary.shards.iter().filter(|entry| wanted(&entry.file));
-        entries.map(|entry| open_shard(&self.names.folder.join(&entry.file), entry.checksum)).collect()
+        entries.map(|entry| self.open_shard(entry)).collect()
+    }
+
+    fn open_shard(&self, entry: &ShardEntry) -> Result<Shard> {
+        open_shard(&self.names.folder.join(&entry.file), entry.checksum)
     }
 
     fn save(&mut self) -> Result<()> {
