@@ -2,20 +2,16 @@
 
 use std::fs;
 use std::hint::black_box;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use suchas::crawl::{Entry, ReadOptions, Reader};
-use suchas::index::{Batch, BuildOptions};
-use suchas::jobs::Workload;
-use suchas::names::{self, FillOptions};
-use suchas::progress::Silent;
-use suchas::query::{Corpus, Engine, LocateOptions};
-use suchas::text;
+use suchas::internal::jobs::Workload;
+use suchas::internal::{Batch, Entry, Reader, words};
+use suchas::{BuildOptions, Corpus, Engine, FillOptions, LocateOptions, ReadOptions, Silent};
 
 const SAMPLE: &[u8] = include_bytes!("../corpus/sample.warc.wet");
 
@@ -41,7 +37,7 @@ fn main() {
 }
 
 /// Writes pages of words whose frequencies follow Zipf's law, one in eight with a capital.
-fn made_up(path: &Path, words: usize) -> std::path::PathBuf {
+fn made_up(path: &Path, words: usize) -> PathBuf {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut word = |_| {
         let rank = 500_000f64.powf(random.random()) as u32;
@@ -56,9 +52,12 @@ fn made_up(path: &Path, words: usize) -> std::path::PathBuf {
     path.to_owned()
 }
 
-fn index(file: &std::path::PathBuf) -> Corpus {
-    Corpus::temporary(BuildOptions::default(), |writer| writer.add_files(slice::from_ref(file), &Silent))
-        .unwrap()
+/// Indexes `file` in a new folder beside it.
+fn index(file: &PathBuf) -> Corpus {
+    let folder = tempfile::tempdir_in(file.with_file_name("")).unwrap();
+    suchas::build(slice::from_ref(file), folder.path(), BuildOptions::default(), &Silent).unwrap();
+    // The shard stays mapped once its file is gone.
+    Corpus::open(folder.path()).unwrap()
 }
 
 fn reading_and_building(criterion: &mut Criterion, folder: &Path) {
@@ -70,7 +69,7 @@ fn reading_and_building(criterion: &mut Criterion, folder: &Path) {
     let mut group = criterion.benchmark_group("text");
     group.throughput(Throughput::Bytes(SAMPLE.len() as u64));
     group.bench_function("read WET", |bencher| bencher.iter(|| assert_eq!(documents().count(), 200)));
-    group.bench_function("find words", |bencher| bencher.iter(|| text::words(black_box(sample)).count()));
+    group.bench_function("find words", |bencher| bencher.iter(|| words(black_box(sample)).count()));
     group.bench_function("tokenise", |bencher| bencher.iter(|| Batch::new(&[black_box(sample)])));
     let file = made_up(&folder.join("small.jsonl"), 1_000_000);
     group.throughput(Throughput::Bytes(fs::metadata(&file).unwrap().len()));
@@ -110,7 +109,7 @@ fn counting(criterion: &mut Criterion, corpus: &Corpus, workload: &Workload) {
 
 fn looking(criterion: &mut Criterion, corpus: &Corpus, workload: &Workload) {
     let (patterns, instances) = (&workload.patterns[..20], &workload.instances[..20]);
-    let fill = |pattern| names::fill(corpus, pattern, &FillOptions::default()).unwrap().len();
+    let fill = |pattern| suchas::fill(corpus, pattern, &FillOptions::default()).unwrap().len();
     let search = |query: &String| corpus.search(query, 10).unwrap().1;
     let options = LocateOptions { limit: Some(100), ..LocateOptions::default() };
     let mut group = criterion.benchmark_group("look");

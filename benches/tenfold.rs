@@ -13,15 +13,15 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use suchas::crawl::{self, Document, Entry, ReadOptions, Reader};
-use suchas::text;
+use suchas::ReadOptions;
+use suchas::internal::{Document, Entry, Reader, find, words};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [corpus, out] = &arguments[..] else { return Err("usage: tenfold CORPUS OUT".into()) };
     let mut documents = Vec::new();
-    for file in crawl::find(std::slice::from_ref(corpus))?.files {
+    for file in find(std::slice::from_ref(corpus))?.files {
         let entries = Reader::open(&file, &ReadOptions::default())?;
         documents.extend(
             entries.filter_map(
@@ -38,14 +38,14 @@ fn write_part(documents: &[Document], part: u64, out: &Path) -> io::Result<()> {
     let mut lines: Vec<&str> = documents.iter().flat_map(|document| document.text.lines()).collect();
     lines.shuffle(&mut random);
     let spare: Vec<&str> =
-        lines.iter().flat_map(|line| text::words(line)).map(|word| word.text).take(1 << 16).collect();
+        lines.iter().flat_map(|line| words(line)).map(|word| word.text).take(1 << 16).collect();
     let mut lines = lines.into_iter();
     let mut file = zstd::Encoder::new(File::create_new(out.join(format!("part-{part}.jsonl.zst")))?, 1)?;
     for document in documents {
         let mut text = String::new();
         for line in lines.by_ref().take(document.text.lines().count()).filter(|_| part > 0) {
             let mut end = 0;
-            for word in text::words(line) {
+            for word in words(line) {
                 let spelling = if random.random_ratio(1, 12) {
                     spare[random.random_range(0..spare.len())]
                 } else {

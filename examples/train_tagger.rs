@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use flate2::read::MultiGzDecoder;
-use suchas::events::{DEFAULT_WORDNET, Treebank, WordNet};
+use suchas::internal::{DEFAULT_WORDNET, Treebank, WordNet};
 
 #[derive(Parser)]
 struct Arguments {

@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use suchas::crawl::{Entry, ReadOptions, Reader};
+use suchas::ReadOptions;
+use suchas::internal::{Entry, Reader};
 
 fn read(name: &str, bytes: Vec<u8>) -> Reader {
     Reader::from_bytes(name, bytes, &ReadOptions::default())

@@ -9,16 +9,16 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use suchas::index::BuildOptions;
-use suchas::names::{self, FillOptions};
-use suchas::progress::Silent;
-use suchas::query::{Corpus, Filter, HitOrder, LocateOptions, Match};
+use suchas::{BuildOptions, Corpus, Silent};
+
+#[path = "../tests/cli/questions.rs"]
+mod questions;
 
 /// An index's folder, its one shard, and that shard's sound bytes.
 static INDEX: LazyLock<(PathBuf, PathBuf, Vec<u8>)> = LazyLock::new(|| {
     let folder = std::env::temp_dir().join(format!("suchas-fuzz-{}", std::process::id()));
     let pages = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/pages.jsonl");
-    suchas::jobs::index(&[pages.into()], &folder, BuildOptions::default(), &Silent).unwrap();
+    suchas::build(&[pages.into()], &folder, BuildOptions::default(), &Silent).unwrap();
     let shard = Corpus::open(&folder).unwrap().index().shards()[0].path().to_owned();
     let sound = fs::read(&shard).unwrap();
     (folder, shard, sound)
@@ -33,17 +33,6 @@ libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     fs::write(shard, &bytes).unwrap();
     let Ok(corpus) = Corpus::open(folder) else { return };
 
-    let phrases = ["the", "such as", "ha ha", "the river is", "incomprehensibilities", &"ha ".repeat(40)];
-    let filter = Filter { matching: Match::Exact, ..Filter::default() };
-    let pattern = "the <X>".parse().unwrap();
-    let _ = corpus.count(&phrases);
-    let _ = corpus.count_where(&phrases, &filter);
-    let _ = names::fill(&corpus, &pattern, &FillOptions::default());
-    let _ = corpus.grid(&[pattern, "<X> is".parse().unwrap()], &["river", "city", "ha"]);
-    let _ =
-        corpus.locate(&phrases, &LocateOptions { order: HitOrder::Left, ..LocateOptions::default() }, |_| {
-            Ok(())
-        });
-    let _ = corpus.search("river OR \"such as\"", 3);
+    questions::ask_everything(&corpus);
     assert_eq!(corpus.index().verify(&Silent).is_ok(), bytes == *sound);
 });

@@ -32,7 +32,7 @@ pub enum Error {
     /// The request was sound, but a server, a worker or a library could not carry it out.
     #[error("{0}")]
     Failed(String),
-    /// The caller asked to stop, through [`crate::progress::Progress::interrupted`].
+    /// The caller asked to stop, through [`crate::Progress::interrupted`].
     #[error("interrupted")]
     Interrupted,
 }

@@ -1,16 +1,14 @@
 //! Exact phrase counts, pattern learning and fact extraction over a local web crawl.
 //!
-//! [`jobs::index`] builds an index, and a [`query::Corpus`] counts in it:
+//! [`build`] indexes a crawl, and a [`Corpus`] counts in the index:
 //!
 //! ```
-//! use suchas::index::BuildOptions;
-//! use suchas::progress::Silent;
-//! use suchas::query::Corpus;
+//! use suchas::{BuildOptions, Corpus, Silent};
 //!
 //! # let scratch = tempfile::tempdir()?;
 //! # let (crawl, folder) = (scratch.path().join("pages.jsonl"), scratch.path().join("index"));
 //! # std::fs::write(&crawl, r#"{"text": "Cities, such as Lagos, and cities such as Lima."}"#)?;
-//! suchas::jobs::index(&[crawl], &folder, BuildOptions::default(), &Silent)?;
+//! suchas::build(&[crawl], &folder, BuildOptions::default(), &Silent)?;
 //! let corpus = Corpus::open(&folder)?;
 //!
 //! // A batch is several times as fast as its phrases one by one.
@@ -22,34 +20,50 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`jobs`] has every other command as a function. Work runs on the rayon pool that it is called in.
+//! [`extract`] lists the instances of classes:
+//!
+//! ```
+//! use suchas::{Corpus, Settings, Silent};
+//!
+//! let found = suchas::extract(&Corpus::sample()?, &["city".parse()?], &Settings::default(), &Silent)?;
+//! assert!(found[0].instances.iter().any(|city| city.name == "Paris" && city.probability > 0.5));
+//! # Ok::<(), suchas::Error>(())
+//! ```
+//!
+//! Work runs on the rayon pool that it is called in. Later releases may add fields to any struct, so end an
+//! options literal with `..Default::default()` and a pattern with `..`.
 
-pub mod error;
-pub mod progress;
+mod classes;
+mod cli;
+mod crawl;
+mod error;
+mod events;
+mod index;
+#[doc(hidden)]
+pub mod internal;
+mod jobs;
+mod model;
+mod names;
+mod progress;
+mod query;
+mod report;
+mod text;
 
-pub mod text;
-
-pub mod crawl;
-
-pub mod index;
-
-pub mod query;
-
-pub mod names;
-
-pub mod model;
-
-pub mod classes;
-
-pub mod events;
-
-pub mod report;
-
-pub mod jobs;
-
-pub mod cli;
-
+pub use classes::{
+    Assessment, Class, Extractors, Findings, FullSettings, Instance, Label, Method, Ordering, Origin,
+    PaperSettings, PatternKind, PatternRow, Settings, Step, extract,
+};
+pub use crawl::ReadOptions;
 pub use error::{Error, Result};
+pub use index::{BuildOptions, Count, Totals};
+pub use jobs::index as build;
+pub use names::{FillOptions, Filler, fill};
+pub use progress::{Amount, Progress, Silent};
+pub use query::{
+    Corpus, Engine, Filter, GridCell, Group, GroupCount, Grouping, Hit, HitOrder, LocateOptions, Located,
+    Match, Overlap, Passage,
+};
+pub use text::Pattern;
 
 /// Settings for a property test that tries the same `cases` inputs on every run.
 #[cfg(test)]

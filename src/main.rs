@@ -1,5 +1,5 @@
 //! The `suchas` command.
 
 fn main() -> std::process::ExitCode {
-    suchas::cli::run(std::env::args_os()).into()
+    suchas::internal::run_command(std::env::args_os()).into()
 }

@@ -5,7 +5,7 @@ use pyo3::conversion::FromPyObjectOwned;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
-use suchas::query::Filter;
+use suchas::Filter;
 
 /// One value, or an iterable of them. A string is one value.
 pub struct Many<T>(pub Vec<T>);
@@ -67,7 +67,7 @@ impl FromPyObject<'_, '_> for Size {
 
 /// The keywords `match`, `site` and `source`.
 pub fn filter(
-    matching: Choice<suchas::query::Match>,
+    matching: Choice<suchas::Match>,
     site: Option<Many<String>>,
     source: Option<Many<std::path::PathBuf>>,
 ) -> Filter {

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use suchas::index::{self, Builders};
-use suchas::query::{Cluster, Handler};
+use suchas::internal::{self, Builders, Cluster, Handler, jobs};
 
 use crate::job::{Job, carried, exception};
 
@@ -19,8 +18,8 @@ impl Dask {
         Ok(Self(client.py().import("suchas._dask")?.call_method1("Builders", (client,))?.unbind()))
     }
 
-    pub fn cluster(client: &Bound<PyAny>, index: &index::Index) -> PyResult<Self> {
-        let shard = |shard: &index::Shard| {
+    pub fn cluster(client: &Bound<PyAny>, index: &internal::Index) -> PyResult<Self> {
+        let shard = |shard: &internal::Shard| {
             Ok((std::path::absolute(shard.path())?.into_os_string(), shard.checksum(), shard.bytes()))
         };
         let shards: Vec<_> = index.shards().iter().map(shard).collect::<PyResult<_>>()?;
@@ -63,18 +62,18 @@ impl Builders for Dask {
 
 /// A shard that a worker holds open.
 #[pyclass(frozen, module = "suchas._suchas")]
-pub struct Shard(index::Shard);
+pub struct Shard(internal::Shard);
 
 #[pymethods]
 impl Shard {
     #[new]
     fn new(py: Python, path: PathBuf, checksum: u64) -> PyResult<Self> {
-        py.detach(|| index::open_shard(&path, checksum)).map(Self).map_err(exception)
+        py.detach(|| internal::open_shard(&path, checksum)).map(Self).map_err(exception)
     }
 }
 
 fn handler(name: &str) -> PyResult<Handler> {
-    suchas::jobs::handler(name).ok_or_else(|| PyValueError::new_err(format!("no request is called {name}")))
+    jobs::handler(name).ok_or_else(|| PyValueError::new_err(format!("no request is called {name}")))
 }
 
 /// Answer an encoded request from some shards.
@@ -108,5 +107,5 @@ pub fn merge(
 /// Carry out an encoded order of a build.
 #[pyfunction]
 pub fn carry_out(py: Python, order: PyBackedBytes, threads: NonZeroU16) -> PyResult<Vec<u8>> {
-    Job::writing(Some(threads)).run(py, move |progress| index::carry_out(&order, progress))
+    Job::writing(Some(threads)).run(py, move |progress| internal::carry_out(&order, progress))
 }

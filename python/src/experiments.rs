@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use suchas::classes::{Class, Findings};
-use suchas::crawl::typed;
-use suchas::jobs;
+use suchas::internal::{jobs, read_names};
+use suchas::{Class, Findings};
 
 use crate::arguments::Many;
 use crate::job::exception;
@@ -42,7 +41,7 @@ fn called<'a>(classes: &'a mut [Class], label: &str) -> PyResult<&'a mut Class> 
 /// The names in a list, or in the file at a path.
 fn names(value: &Bound<PyAny>) -> PyResult<Vec<String>> {
     match value.extract::<PathBuf>() {
-        Ok(path) => typed::read_names(&path).map_err(exception),
+        Ok(path) => read_names(&path).map_err(exception),
         Err(_) => Ok(value.extract::<Many<String>>()?.0),
     }
 }
@@ -63,6 +62,6 @@ pub fn lists(classes: &[Class], findings: Vec<Findings>) -> suchas::Result<Colum
         instances.extend(found.instances);
         names.resize(instances.len(), Some(class.name().to_owned()));
     }
-    jobs::classes::list(&instances, &mut columns)?;
+    jobs::list(&instances, &mut columns)?;
     Ok(columns.after("class", names))
 }

@@ -11,13 +11,10 @@ use pyo3::exceptions::PyFileNotFoundError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
-use suchas::classes::{Method, Settings};
-use suchas::jobs::classes::Plan;
-use suchas::jobs::experiment::ExperimentFile;
-use suchas::jobs::{self, CountOptions, Info, Phrases};
-use suchas::names::FillOptions;
-use suchas::progress::Progress;
-use suchas::query::{Corpus, Engine, Grouping, HitOrder, LocateOptions, Match};
+use suchas::internal::jobs::{self, CountOptions, ExperimentFile, Info, Phrases, Plan};
+use suchas::{
+    Corpus, Engine, FillOptions, Grouping, HitOrder, LocateOptions, Match, Method, Progress, Settings,
+};
 
 use crate::arguments::{Choice, Many, filter};
 use crate::cluster::Dask;
@@ -82,7 +79,7 @@ impl Index {
     }
 
     /// The library counts a single phrase on the calling thread.
-    fn count_one(&self, phrase: &str) -> PyResult<suchas::query::Count> {
+    fn count_one(&self, phrase: &str) -> PyResult<suchas::Count> {
         Ok(self.corpus.count(&[phrase]).map_err(exception)?[0])
     }
 }
@@ -141,9 +138,8 @@ impl Index {
         let (py, filter) = (phrases.py(), filter(r#match, site, source));
         let is_plain = filter.is_open() && engine.0 == Engine::Table && by.is_none() && ngrams.is_none();
         let one = phrases.cast::<PyString>().ok().map(|phrase| phrase.to_str()).transpose()?;
-        let as_one = |count: suchas::query::Count| {
-            Count::new(count.documents, count.occurrences).into_bound_py_any(py)
-        };
+        let as_one =
+            |count: suchas::Count| Count::new(count.documents, count.occurrences).into_bound_py_any(py);
         if let Some(phrase) = one.filter(|phrase| is_plain && self.is_quick(&[phrase])) {
             return as_one(py.detach(|| self.count_one(phrase))?);
         }
@@ -276,7 +272,7 @@ impl Index {
         let (corpus, out) =
             (self.corpus.clone().with_engine(engine.0), out.unwrap_or_else(|| plan.default_folder()));
         Job::writing(self.threads).run(py, move |progress| {
-            let findings = jobs::classes::extract(&corpus, &plan, &out, &mut Columns::default(), progress)?;
+            let findings = jobs::extract(&corpus, &plan, &out, &mut Columns::default(), progress)?;
             experiments::lists(&plan.classes, findings)
         })
     }

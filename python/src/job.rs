@@ -10,8 +10,7 @@ use std::time::Duration;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use suchas::Error;
-use suchas::progress::{Amount, Progress};
+use suchas::{Amount, Error, Progress};
 
 /// How often a waiting thread looks for signals.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -109,7 +108,7 @@ impl<T: Send> Progress for Relay<T> {
 
 /// Messages quote crawl text, and end up on terminals.
 fn tell(py: Python, function: &str, message: &str) -> PyResult<()> {
-    py.import("suchas._support")?.call_method1(function, (suchas::report::inert(message),)).map(drop)
+    py.import("suchas._support")?.call_method1(function, (suchas::internal::inert(message),)).map(drop)
 }
 
 /// The built-in exception for `error`.

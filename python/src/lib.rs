@@ -1,4 +1,4 @@
-//! The Python binding. It converts arguments and results, and leaves all else to `suchas::jobs`.
+//! The Python binding. It converts arguments and results, and leaves all else to the library's jobs.
 //!
 //! `suchas/_suchas.pyi` gives the types of what is defined here.
 
@@ -14,9 +14,8 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use suchas::crawl::ReadOptions;
-use suchas::index::{BuildOptions, Builders};
-use suchas::jobs;
+use suchas::internal::{Builders, jobs};
+use suchas::{BuildOptions, ReadOptions};
 
 use arguments::{Many, Size};
 use cluster::Dask;
@@ -60,7 +59,7 @@ fn build(
 /// Run a command line, whose first argument is the program's name, and return its exit status.
 #[pyfunction]
 fn command(py: Python, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| suchas::cli::run(arguments))
+    py.detach(|| suchas::internal::run_command(arguments))
 }
 
 #[pymodule]

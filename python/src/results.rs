@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict, PyIterator, PyList, PyTuple};
-use suchas::report::{Cell, RowSink};
+use suchas::internal::{Cell, RowSink};
 
 /// How often a phrase occurs. It unpacks, compares and hashes as the pair `(documents, occurrences)`.
 // A named tuple would be tracked by the garbage collector, which costs a good part of the time of a count.
@@ -50,7 +50,7 @@ impl Count {
 }
 
 /// A record array with the fields of a [`Count`].
-pub fn counts<'py>(py: Python<'py>, counts: &[suchas::query::Count]) -> PyResult<Bound<'py, PyAny>> {
+pub fn counts<'py>(py: Python<'py>, counts: &[suchas::Count]) -> PyResult<Bound<'py, PyAny>> {
     let fields = [("documents", "i8"), ("occurrences", "i8")];
     let records = array(py, counts, fields, |count| [count.documents, count.occurrences])?;
     records.call_method1("view", (py.import("numpy")?.getattr("recarray")?,))

@@ -8,6 +8,7 @@ import heapq
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future as Reply
 from contextlib import contextmanager
 from functools import lru_cache
 from queue import Empty, SimpleQueue
@@ -37,6 +38,11 @@ class ShardFile(NamedTuple):
     size: int
 
 
+class Request(NamedTuple):
+    name: str
+    encoded: bytes
+
+
 class Builders:
     """The driver's side of a build."""
 
@@ -60,7 +66,7 @@ class Builders:
                     batch = [finished.get(timeout=PATIENCE)]
                 except Empty:
                     batch = []
-                batch += [finished.get() for _ in range(finished.qsize())]
+                batch += _drained(finished)
                 waiting -= len(batch)
                 # What has been built is kept even if another task has failed.
                 yield self.client.gather([future for future in batch if future.status != "error"])
@@ -77,23 +83,45 @@ class Cluster:
         self.shards = sorted((ShardFile(*shard) for shard in shards), key=lambda shard: (-shard.size, shard))
         self.homes: dict[str, list[ShardFile]] = {}
         self.homes_expire = float("-inf")
+        self.waiting: SimpleQueue[tuple[Request, Reply[list[bytes]]]] = SimpleQueue()
+        self.travelling = threading.Lock()
         self._warn_of_memory_limits()
 
     def ask(self, name: str, request: bytes) -> list[bytes]:
-        """The answers of all shards, merged down to a few."""
+        """The answers of all shards, merged down to a few.
+
+        A round trip costs Dask far more than a small request costs a worker. So there is one at a time, and it
+        takes the requests of all the threads that have asked since the last began.
+        """
+        reply: Reply[list[bytes]] = Reply()
+        self.waiting.put((Request(name, request), reply))
+        with self.travelling:
+            if not reply.done():
+                batch = _drained(self.waiting)
+                try:
+                    parts = self._ask_together([request for request, _ in batch])
+                    for number, (_, each) in enumerate(batch):
+                        each.set_result([answers[number] for answers in parts])
+                except BaseException as error:
+                    for _, each in batch:
+                        each.set_exception(error)
+        return reply.result()
+
+    def _ask_together(self, requests: list[Request]) -> list[list[bytes]]:
+        """A few parts, each with an answer to every request."""
         homes = self._current_homes()
         tasks = [(worker, some) for worker, shards in homes.items() for some in _runs(shards, SHARDS_A_TASK)]
         with _large_arguments():
-            # As the result of a task the request leaves the driver once, and Dask can make it again if it is lost.
+            # As the result of a task the requests leave the driver once, and Dask can make it again if it is lost.
             # That takes a round trip, which a few tasks do better without.
-            shared = request if len(tasks) <= FAN_IN else self._submit(tasks[0][0], bytes, request)
-            answers = [self._submit(worker, _answer, name, shared, some, _suchas.VERSION) for worker, some in tasks]
-        while len(answers) > FAN_IN:
-            answers = [
-                self._submit(NOWHERE, _merge, name, shared, some) if len(some) > 1 else some[0]
-                for some in _runs(answers, FAN_IN)
+            shared = requests if len(tasks) <= FAN_IN else self._submit(tasks[0][0], _share, requests)
+            parts = [self._submit(worker, _answer, shared, some, _suchas.VERSION) for worker, some in tasks]
+        while len(parts) > FAN_IN:
+            parts = [
+                self._submit(NOWHERE, _merge, shared, some) if len(some) > 1 else some[0]
+                for some in _runs(parts, FAN_IN)
             ]
-        gathered: list[bytes] = self.client.gather(answers)
+        gathered: list[list[bytes]] = self.client.gather(parts)
         return gathered
 
     def _current_homes(self) -> dict[str, list[ShardFile]]:
@@ -102,9 +130,9 @@ class Cluster:
             self.homes_expire = time.monotonic() + ROLL_CALL
         return self.homes
 
-    def _submit(self, worker: str, *call: Any) -> "Future[bytes]":
+    def _submit(self, worker: str, *call: Any) -> "Future[Any]":
         home: dict[str, Any] = {} if worker == NOWHERE else {"workers": [worker], "allow_other_workers": True}
-        future: Future[bytes] = self.client.submit(*call, pure=False, **home)
+        future: Future[Any] = self.client.submit(*call, pure=False, **home)
         return future
 
     def _warn_of_memory_limits(self) -> None:
@@ -150,6 +178,11 @@ def _runs(items: list[T], length: int) -> list[list[T]]:
     return [items[start : start + length] for start in range(0, len(items), length)]
 
 
+def _drained(queue: SimpleQueue[T]) -> list[T]:
+    """What is in a queue that no other thread takes from."""
+    return [queue.get() for _ in range(queue.qsize())]
+
+
 def _checked(client: object) -> Client:
     if not isinstance(client, Client):
         raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
@@ -176,13 +209,21 @@ def _carry_out(order: bytes, version: str) -> bytes:
     return _suchas.carry_out(order, _threads())
 
 
-def _answer(name: str, request: bytes, shards: list[ShardFile], version: str) -> bytes:
+def _share(requests: list[Request]) -> list[Request]:
+    return requests
+
+
+def _answer(requests: list[Request], shards: list[ShardFile], version: str) -> list[bytes]:
     _check(version)
-    return _suchas.answer(name, request, [_open(shard.path, shard.checksum) for shard in shards], _threads())
+    opened = [_open(shard.path, shard.checksum) for shard in shards]
+    return [_suchas.answer(name, encoded, opened, _threads()) for name, encoded in requests]
 
 
-def _merge(name: str, request: bytes, answers: list[bytes]) -> bytes:
-    return _suchas.merge(name, request, answers, _threads())
+def _merge(requests: list[Request], parts: list[list[bytes]]) -> list[bytes]:
+    return [
+        _suchas.merge(name, encoded, answers, _threads())
+        for (name, encoded), *answers in zip(requests, *parts, strict=True)
+    ]
 
 
 def _check(version: str) -> None:

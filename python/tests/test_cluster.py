@@ -94,7 +94,7 @@ def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, expecte
     assert lists("out") == expected
 
 
-@pytest.mark.parametrize("task", ["bytes", "answer", "merge"])
+@pytest.mark.parametrize("task", ["share", "answer", "merge"])
 def test_a_worker_killed_during_a_request_changes_nothing(spread, index, kill_after, task):
     kill_after(task, spread.path)
     assert answers(spread) == answers(index)

@@ -39,17 +39,17 @@ impl Class {
     }
 
     /// The name as it stands in the names of files.
-    pub fn file_stem(&self) -> String {
+    pub(crate) fn file_stem(&self) -> String {
         self.name().replace(' ', "_")
     }
 
-    /// Whether a user means this class by `typed`: one of its labels, all of them, or its [`Self::file_stem`].
+    /// Whether a user means this class by `typed`: one of its labels, all of them, or the name of its file.
     pub fn is_called(&self, typed: &str) -> bool {
         self.has_label(&typed.split('/').next().unwrap_or_default().replace('_', " "))
     }
 
     /// Whether `label` is one of its labels, in any letter case.
-    pub fn has_label(&self, label: &str) -> bool {
+    pub(crate) fn has_label(&self, label: &str) -> bool {
         self.labels.iter().any(|own| text::key(&own.singular) == text::key(label))
     }
 }

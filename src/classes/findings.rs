@@ -5,12 +5,18 @@ use serde::{Deserialize, Serialize};
 /// What a method found for one class.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
-    /// The whole ranking, best first, whatever the least probability that the user wants to see.
+    /// Best first.
     pub instances: Vec<Instance>,
     /// The patterns that found and assessed them, the most telling first.
     pub patterns: Vec<PatternRow>,
     /// If the method learned too little about the class: why, and what to try, in a sentence or two.
     pub shortfall: Option<String>,
+}
+
+impl Findings {
+    pub(crate) fn cut_below(&mut self, least: f64) {
+        self.instances.retain(|instance| instance.probability >= least);
+    }
 }
 
 /// A name that may belong to a class.

@@ -77,7 +77,7 @@ impl Default for Settings {
 
 impl Settings {
     /// Refuses a setting that is out of its range.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if !(0.0..=1.0).contains(&self.min_probability) {
             return Err(Error::input("the least probability must be from 0 to 1, such as 0.9"));
         } else if !self.is_from_paper()
@@ -98,7 +98,7 @@ impl Settings {
     }
 
     /// The extractors in force.
-    pub fn extractors(&self) -> Extractors {
+    pub(crate) fn extractors(&self) -> Extractors {
         self.extractors.unwrap_or(match self.method {
             Method::Baseline => Extractors::Generic,
             Method::Paper | Method::Full => Extractors::Learned,
@@ -106,7 +106,7 @@ impl Settings {
     }
 
     /// The assessment in force.
-    pub fn assessment(&self) -> Assessment {
+    pub(crate) fn assessment(&self) -> Assessment {
         self.assessment.unwrap_or(match self.method {
             Method::Baseline => Assessment::Generic,
             Method::Paper | Method::Full => Assessment::Learned,

@@ -117,14 +117,15 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// Holds a panic's message back, since a shard may yet turn it into a report of damage.
 fn without_panics(work: impl FnOnce() -> Result<Status>) -> Result<Status> {
-    static MESSAGE: Mutex<String> = Mutex::new(String::new());
+    static MESSAGE: Mutex<Option<String>> = Mutex::new(None);
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|setting| setting == "0") {
         panic::set_hook(Box::new(|panic| {
-            MESSAGE.lock().into_iter().for_each(|mut message| *message = panic.to_string())
+            MESSAGE.lock().into_iter().for_each(|mut message| *message = Some(panic.to_string()))
         }));
     }
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        let message = MESSAGE.lock().map(|message| message.clone()).unwrap_or_default();
+        let message =
+            MESSAGE.lock().ok().and_then(|mut message| message.take()).unwrap_or("panicked".to_owned());
         Err(Error::Failed(format!(
             "suchas {message}. If `suchas verify` finds no damage, this is a bug: please report it"
         )))

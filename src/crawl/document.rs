@@ -55,7 +55,7 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     /// Refuses options that could only leave every document out.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if [&self.text_field, &self.url_field].into_iter().flatten().any(String::is_empty) {
             return Err(Error::input("a field's name is empty. Give one such as text or metadata.url"));
         }

@@ -26,6 +26,6 @@ mod unpack;
 mod warc;
 
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
-pub use fetch::{FetchOptions, Fetched, FetchedFile, fetch};
+pub use fetch::{FetchOptions, fetch};
 pub use find::{Found, find};
 pub use reader::Reader;

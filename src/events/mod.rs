@@ -21,11 +21,11 @@ pub use extraction::{Extraction, Extractor, Model, Origin, Rule};
 pub use learner::Learner;
 pub use muc::read_muc;
 pub use requests::{HANDLERS, Story, background_texts, domain_texts, extract_matching};
-pub use roles::{Entity, Labelled, Role};
+pub use roles::{Labelled, Role};
 pub use score::{Figures, Matching, Scores};
-pub use settings::{Method, Review, Settings, Web};
-pub use survey::{Survey, top};
-pub use syntax::{Parser, Tagger, Treebank};
+pub use settings::{Method, Settings};
+pub use survey::top;
+pub use syntax::{Parser, Treebank};
 pub use wordnet::{DEFAULT_WORDNET, WordNet};
 
 #[cfg(test)]

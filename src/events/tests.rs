@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 
+use super::settings::Web;
 use super::syntax::normalise;
 use super::*;
 use crate::progress::Silent;

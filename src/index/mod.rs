@@ -13,9 +13,9 @@ mod table;
 
 pub use build::{BuildOptions, Builders, Outcome, Writer, carry_out};
 pub use folder::{Index, Totals, open_shard};
-pub use fulltext::{FullText, Selector};
+pub use fulltext::Selector;
 pub use manifest::{Reading, Source};
 pub use shard::Shard;
 pub use site::{domains, typed_host};
-pub(crate) use storage::{codec, memory_allowed};
-pub use table::{Batch, Count, Documents, Hits, Stream, Table, Token, Vocabulary, WordId};
+pub(crate) use storage::{codec, memory_allowed, prefetch};
+pub use table::{Batch, Count, Documents, Hits, Stream, Table, WordId};

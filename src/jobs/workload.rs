@@ -10,7 +10,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use crate::error::At;
-use crate::index::{Index, Table};
+use crate::index::{Index, Shard, Table};
 use crate::names::Runs;
 use crate::text::{Case, Pattern};
 use crate::{Error, Result};
@@ -34,6 +34,7 @@ pub struct Workload {
 impl Workload {
     /// Draws `phrases` phrases of each kind, and a grid.
     pub fn draw(index: &Index, phrases: usize, seed: u64) -> Result<Self> {
+        index.shards().iter().for_each(Shard::expect_many_reads);
         let mut places = Places::new(index, seed);
         let present = places
             .collect(phrases, |table, start, random| words(table, start..start + random.random_range(2..=6)));

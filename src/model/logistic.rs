@@ -97,14 +97,6 @@ impl Logistic {
     }
 }
 
-impl Fit {
-    /// What the example at `index`, whose row is `row`, adds to the score of that row. The score less this
-    /// is close to what a model trained without the example would give.
-    pub fn own_contribution(&self, index: usize, row: &Row) -> f64 {
-        self.duals[index] * squared_norm(row)
-    }
-}
-
 /// With the constant feature.
 fn squared_norm(row: &Row) -> f64 {
     1.0 + row.iter().map(|&(_, value)| f64::from(value * value)).sum::<f64>()
@@ -199,14 +191,5 @@ mod tests {
                 prop_assert!((f64::from(weight) - expected).abs() < 0.05);
             }
         }
-    }
-
-    #[test]
-    fn an_example_with_features_of_its_own_has_no_other_support() {
-        let rows: Rows = [[(0, 5.0)], [(1, 5.0)]].into_iter().collect();
-        let fit = Logistic::fit(&rows, &[Example { row: 0, positive: true, cost: 3.0 }]);
-        let score = fit.model.score(rows.row(0));
-        assert!(score > 2.0);
-        assert!((score - fit.own_contribution(0, rows.row(0))).abs() < 1e-4);
     }
 }

@@ -7,7 +7,7 @@ mod logistic;
 mod rows;
 mod trees;
 
-pub use logistic::{Example, Fit, Logistic};
+pub use logistic::{Example, Logistic};
 pub use rows::{Row, Rows};
 pub use trees::{Boosting, Forest};
 

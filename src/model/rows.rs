@@ -38,11 +38,6 @@ impl Rows {
         self.ends.len()
     }
 
-    /// Whether there is no row.
-    pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
-    }
-
     /// One more than the largest feature of any row.
     pub fn width(&self) -> usize {
         self.width

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::runs::{MOST_WORDS, Runs};
-use crate::index::{Shard, Table, WordId};
+use crate::index::{Hits, Shard, Table, WordId};
 use crate::query::{Corpus, Count, Filter, Match, Request, Scope, Sieve, merge_sorted};
 use crate::text::{self, Pattern};
 use crate::{Error, Result};
@@ -55,8 +56,8 @@ pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result
         Filler { instance: commonest.unwrap_or_default().0, count: found.count }
     };
     let found = corpus.ask(&Fill { pattern: pattern.clone(), options })?;
-    let mut fillers: Vec<Filler> = found.into_iter().map(filler).collect();
-    fillers.sort_by_key(|filler| Reverse(filler.count));
+    let mut fillers: Vec<Filler> = found.into_par_iter().map(filler).collect();
+    fillers.par_sort_by_key(|filler| Reverse(filler.count));
     Ok(fillers)
 }
 
@@ -81,21 +82,28 @@ impl Request for Fill {
     type Answer = Vec<Found>;
 
     fn answer(&self, shard: &Shard) -> Result<Vec<Found>> {
-        let Table { stream, documents, .. } = &shard.table;
-        // Each way of writing a filler, by its pieces: where it was first seen, and the document of every hit.
-        let mut written = FxHashMap::<[u32; MOST_WORDS as usize], (Range<u32>, Vec<u32>)>::default();
-        self.for_each_slot(&shard.table, |slot| {
-            let mut pieces = [0; MOST_WORDS as usize];
-            pieces.iter_mut().zip(slot.clone()).for_each(|(piece, position)| *piece = stream.piece(position));
-            let document = documents.at(slot.start);
-            written.entry(pieces).or_insert((slot, Vec::new())).1.push(document);
-        });
+        let table @ Table { stream, documents, .. } = &shard.table;
+        let slots = Slots::new(self, table);
         let spell = |(slot, documents): (Range<u32>, Vec<u32>)| {
             let spelling = text::nfc(&stream.text(slot)).into_owned();
             (self.key(&spelling), spelling, documents)
         };
-        let mut written: Vec<(String, String, Vec<u32>)> = written.into_values().map(spell).collect();
-        written.sort_unstable_by(|one, other| (&one.0, &one.1).cmp(&(&other.0, &other.1)));
+        let written = table.positions_in_parts(slots.hits).flat_map_iter(|positions| {
+            // Each way of writing a filler, by its pieces: where it was first seen, and the document of every hit.
+            let mut written = FxHashMap::<[u32; MOST_WORDS as usize], (Range<u32>, Vec<u32>)>::default();
+            for slot in positions.flat_map(|position| slots.beside(position)) {
+                let mut pieces = [0; MOST_WORDS as usize];
+                pieces
+                    .iter_mut()
+                    .zip(slot.clone())
+                    .for_each(|(piece, position)| *piece = stream.piece(position));
+                let document = documents.at(slot.start);
+                written.entry(pieces).or_insert((slot, Vec::new())).1.push(document);
+            }
+            written.into_values().map(spell)
+        });
+        let mut written: Vec<(String, String, Vec<u32>)> = written.collect();
+        written.par_sort_unstable_by(|one, other| (&one.0, &one.1).cmp(&(&other.0, &other.1)));
         let found = |ways: &[(String, String, Vec<u32>)]| {
             let mut documents: Vec<u32> = ways.iter().flat_map(|way| &way.2).copied().collect();
             let occurrences = documents.len() as u64;
@@ -110,7 +118,7 @@ impl Request for Fill {
                 spellings: ways.chunk_by(|one, other| one.1 == other.1).map(spelling).collect(),
             }
         };
-        Ok(written.chunk_by(|one, other| one.0 == other.0).map(found).collect())
+        Ok(written.par_chunk_by(|one, other| one.0 == other.0).map(found).collect())
     }
 
     fn merge(&self, one: Vec<Found>, other: Vec<Found>) -> Vec<Found> {
@@ -140,63 +148,86 @@ impl Fill {
             Match::Exact => spelling.to_owned(),
         }
     }
+}
 
-    /// Calls `visit` with the positions of each filler.
-    fn for_each_slot(&self, table: &Table, mut visit: impl FnMut(Range<u32>)) {
-        let (stream, runs, scope) =
-            (&table.stream, Runs::new(table), Scope::new(&self.options.filter, table));
-        let (left, right) =
-            (table.vocabulary.phrase(&self.pattern.left), table.vocabulary.phrase(&self.pattern.right));
-        let (before, after) = (left.len() as u32, right.len() as u32);
-        // Whether a stop beside the slot is a break depends on the filler, so each phrase is then spelt out.
-        let is_plain = self.pattern.keeps_apart() && self.options.filter.matching == Match::Words;
-        let skips = |words: u32, position: u32| {
-            u32::from(!is_plain && words > 0 && stream.word(position) == WordId::BREAK)
+/// Finds the slots of a pattern in one shard.
+struct Slots<'a> {
+    fill: &'a Fill,
+    table: &'a Table,
+    runs: Runs<'a>,
+    scope: Scope<'a>,
+    left: Vec<WordId>,
+    right: Vec<WordId>,
+    /// Those of the side that has fewer.
+    hits: Hits,
+    are_hits_left: bool,
+    /// Otherwise each phrase is spelt out, since whether a stop beside the slot is a break depends on the filler.
+    is_plain: bool,
+}
+
+impl<'a> Slots<'a> {
+    fn new(fill: &'a Fill, table: &'a Table) -> Self {
+        let Fill { pattern, options } = fill;
+        let (left, right) = (table.vocabulary.phrase(&pattern.left), table.vocabulary.phrase(&pattern.right));
+        let (left_hits, right_hits) = (table.find(&left), table.find(&right));
+        let is_left_rarer = left_hits.count().occurrences <= right_hits.count().occurrences;
+        let are_hits_left = right.is_empty() || !left.is_empty() && is_left_rarer;
+        Self {
+            fill,
+            table,
+            runs: Runs::new(table),
+            scope: Scope::new(&options.filter, table),
+            left,
+            right,
+            hits: if are_hits_left { left_hits } else { right_hits },
+            are_hits_left,
+            is_plain: pattern.keeps_apart() && options.filter.matching == Match::Words,
+        }
+    }
+
+    /// The fillers beside the hit at `position`.
+    fn beside(&self, position: u32) -> impl Iterator<Item = Range<u32>> {
+        let edge = match position + self.left.len() as u32 {
+            after if self.are_hits_left => after + self.breaks(&self.left, after),
+            _ => position - self.breaks(&self.right, position.wrapping_sub(1)),
         };
-        let mut offer = |slot: Range<u32>| {
-            let start = slot.start.wrapping_sub(before + skips(before, slot.start.wrapping_sub(1)));
-            let resumes = slot.end + skips(after, slot.end);
-            let is_hit = |phrase: String| {
-                let symbols = table.vocabulary.phrase(&phrase);
-                symbols.len() as u32 == (resumes + after).wrapping_sub(start)
-                    && stream.matches(start, &symbols)
-                    && Sieve::new(&phrase, self.options.filter.matching).passes(stream, start)
-            };
-            if slot.clone().all(|position| stream.word(position).is_word())
-                && stream.matches(start, &left)
-                && stream.matches(resumes, &right)
-                && scope.holds_position(slot.start)
-                && (is_plain || is_hit(self.pattern.with(&stream.text(slot.clone()))))
-            {
-                visit(slot);
-            }
-        };
-        let lengths = |run: &dyn Fn() -> Range<u32>| match self.options.words {
+        let lengths = match self.fill.options.words {
             Some(words) => words.get()..=words.get(),
-            None if before > 0 && after > 0 => 1..=MOST_BETWEEN,
+            None if !self.left.is_empty() && !self.right.is_empty() => 1..=MOST_BETWEEN,
             None => {
-                let words = run().len().max(1) as u32;
+                let run =
+                    if self.are_hits_left { self.runs.starting_at(edge) } else { self.runs.ending_at(edge) };
+                let words = run.len().max(1) as u32;
                 words..=words
             }
         };
-        // The side with fewer hits is looked up.
-        let (left_hits, right_hits) = (table.find(&left), table.find(&right));
-        if after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences {
-            for start in table
-                .positions(left_hits)
-                .map(|position| position + before + skips(before, position + before))
-            {
-                lengths(&|| runs.starting_at(start)).for_each(|words| offer(start..start + words));
-            }
-        } else {
-            for end in
-                table.positions(right_hits).map(|position| position - skips(after, position.wrapping_sub(1)))
-            {
-                lengths(&|| runs.ending_at(end))
-                    .filter(|&words| words <= end)
-                    .for_each(|words| offer(end - words..end));
-            }
-        }
+        let slot = move |words| {
+            Some(if self.are_hits_left { edge..edge + words } else { edge.checked_sub(words)?..edge })
+        };
+        lengths.filter_map(slot).filter(|slot| self.fits(slot.clone()))
+    }
+
+    /// How many breaks may stand at `position`, between `side` and the slot.
+    fn breaks(&self, side: &[WordId], position: u32) -> u32 {
+        u32::from(!self.is_plain && !side.is_empty() && self.table.stream.word(position) == WordId::BREAK)
+    }
+
+    fn fits(&self, slot: Range<u32>) -> bool {
+        let stream = &self.table.stream;
+        let before = self.left.len() as u32 + self.breaks(&self.left, slot.start.wrapping_sub(1));
+        let (start, resumes) =
+            (slot.start.wrapping_sub(before), slot.end + self.breaks(&self.right, slot.end));
+        let is_hit = |phrase: String| {
+            let symbols = self.table.vocabulary.phrase(&phrase);
+            symbols.len() as u32 == (resumes + self.right.len() as u32).wrapping_sub(start)
+                && stream.matches(start, &symbols)
+                && Sieve::new(&phrase, self.fill.options.filter.matching).passes(stream, start)
+        };
+        slot.clone().all(|position| stream.word(position).is_word())
+            && stream.matches(start, &self.left)
+            && stream.matches(resumes, &self.right)
+            && self.scope.holds_position(slot.start)
+            && (self.is_plain || is_hit(self.fill.pattern.with(&stream.text(slot))))
     }
 }
 

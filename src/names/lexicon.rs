@@ -242,7 +242,12 @@ mod tests {
 
     #[test]
     fn spellings_share_a_key() {
-        for (one, other) in [("São Paulo", "SAO PAULO"), ("The Spider-Man", "Spiderman"), ("U.S.", "US")] {
+        for (one, other) in [
+            ("São Paulo", "SAO PAULO"),
+            ("The Spider-Man", "Spiderman"),
+            ("U.S.", "US"),
+            ("Ma & Pa", "Ma and Pa"),
+        ] {
             assert_eq!(Kind::Proper.key_of(one), Kind::Proper.key_of(other), "{one}");
         }
         assert_eq!(Kind::Common.key_of("sour cherries"), Kind::Common.key_of("sour cherry"));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::words::{Entry, Role, listed_roles, mix};
-use crate::index::{Table, WordId};
+use crate::index::{Table, WordId, prefetch};
 use crate::text::{self, Case};
 
 /// The chief punctuation of a gap, brackets and double quotes apart.
@@ -131,13 +131,20 @@ impl Sentence {
     }
 }
 
+/// What is the same wherever a piece of the stream stands.
+#[derive(Clone, Copy)]
+struct Piece {
+    id: WordId,
+    case: Case,
+    gap: Gap,
+}
+
 /// Reads the sentences of one shard.
 pub(crate) struct Reader<'a> {
     pub table: &'a Table,
     /// By word.
     pub entries: Vec<Entry>,
-    /// By piece.
-    gaps: Vec<Gap>,
+    pieces: Vec<Piece>,
 }
 
 impl<'a> Reader<'a> {
@@ -150,27 +157,29 @@ impl<'a> Reader<'a> {
                 entry.role = role;
             }
         }
-        let gap = |piece| match stream.piece_token(piece) {
-            token if token.is_plain() => Gap::default(),
-            _ => Gap::of(stream.piece_text(piece).0),
+        let piece = |piece| {
+            let token = stream.piece_token(piece);
+            let gap = if token.is_plain() { Gap::default() } else { Gap::of(stream.piece_text(piece).0) };
+            Piece { id: token.word(), case: token.case(), gap }
         };
-        Self { table, entries, gaps: (0..stream.piece_count() as u32).into_par_iter().map(gap).collect() }
+        Self { table, entries, pieces: (0..stream.piece_count() as u32).into_par_iter().map(piece).collect() }
     }
 
     /// Reads the words of `positions`, up to the first break, into `sentence`.
     pub fn read(&self, positions: Range<u32>, sentence: &mut Sentence) {
         sentence.start = positions.start;
         sentence.words.clear();
+        let piece = |position: u32| self.table.stream.piece(position) as usize;
         for position in positions.start.. {
-            let piece = self.table.stream.piece(position);
-            let token = self.table.stream.piece_token(piece);
-            let gap = if token.is_plain() { Gap::default() } else { self.gaps[piece as usize] };
-            if !token.word().is_word() || position >= positions.end {
+            const AHEAD: u32 = 12;
+            prefetch(&self.pieces, piece(position + 2 * AHEAD));
+            prefetch(&self.entries, self.pieces[piece(position + AHEAD)].id.index());
+            let Piece { id, case, gap } = self.pieces[piece(position)];
+            if !id.is_word() || position >= positions.end {
                 sentence.end = gap;
                 return;
             }
-            let id = token.word();
-            sentence.words.push(Word { entry: self.entries[id.index()], id, case: token.case(), gap });
+            sentence.words.push(Word { entry: self.entries[id.index()], id, case, gap });
         }
     }
 
@@ -194,12 +203,15 @@ impl<'a> Reader<'a> {
     /// The documents, in a few ranges for each thread with about as much text in each.
     pub fn parts(&self) -> impl ParallelIterator<Item = Range<u32>> {
         let Table { stream, documents, .. } = self.table;
-        let parts = 4 * rayon::current_num_threads() as u64;
+        let parts = 8 * rayon::current_num_threads() as u64;
         let edge = move |part: u64| match part {
             _ if part == parts => documents.len(),
             _ => documents.at((u64::from(stream.len()) * part / parts) as u32),
         };
-        (0..parts).into_par_iter().map(move |part| edge(part)..edge(part + 1))
+        (0..parts as usize)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(move |part| edge(part as u64)..edge(part as u64 + 1))
     }
 }
 

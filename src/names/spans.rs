@@ -27,15 +27,15 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    /// What the spellings of a name share: letter case, accents, spaces, punctuation and a leading article
-    /// do not count, nor does the number of a common noun.
+    /// What the spellings of a name share: letter case, accents, spaces, punctuation, "and" for "&" and a leading
+    /// article do not count, nor does the number of a common noun.
     pub(super) fn key(self, words: &[Word]) -> u64 {
         let has_article =
             words.len() > 1 && words[0].entry.role == Role::Article && words[1].gap.is(Mark::Space);
         let Some((last, others)) = words[usize::from(has_article)..].split_last() else { return 0 };
         let is_noun = self == Self::Common && last.case != Case::Upper;
-        let letters =
-            others.iter().fold(Letters::default(), |letters, word| letters.then(word.entry.letters));
+        let others = others.iter().filter(|word| word.entry.key() != word_key("and"));
+        let letters = others.fold(Letters::default(), |letters, word| letters.then(word.entry.letters));
         mix(0, letters.then(if is_noun { last.entry.singular } else { last.entry.letters }).hash) << FREE_BITS
     }
 
@@ -171,7 +171,7 @@ pub(super) fn for_each_noun_phrase(sentence: &Sentence, mut visit: impl FnMut(Ra
                 break;
             }
         }
-        if end - start <= MOST_COMMON_WORDS {
+        if end - start <= MOST_COMMON_WORDS && (end - start > 1 || words[start].entry.length() > 1) {
             visit(start..end);
         }
         start = end;

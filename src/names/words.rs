@@ -34,7 +34,7 @@ const FUNCTION_WORDS: &str = "i me my we us our you your he him his she her it i
     these those there here who whom whose which what when where why how whether while whereas because although \
     though if unless but nor so yet not no yes is are was were be been being has have had having does did done \
     can could may might must shall should will would s t ll ve re all any both each either neither every few \
-    many more most much less several some such other others another same own also only just even very too then \
+    many more most much less several certain various numerous some such other others another same own also only just even very too then \
     thus however therefore now often sometimes always never still already again once ever well rather quite \
     perhaps etc including include includes especially one two three four five six seven eight nine ten \
     itself himself herself themselves become becomes became becoming make makes made making take takes took \
@@ -68,7 +68,16 @@ pub(super) struct Letters {
 
 impl Letters {
     const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
+    const POWERS: [u64; 32] = {
+        let (mut powers, mut index) = ([1u64; 32], 1);
+        while index < powers.len() {
+            powers[index] = powers[index - 1].wrapping_mul(Self::BASE);
+            index += 1;
+        }
+        powers
+    };
 
+    #[inline]
     const fn of(text: &str) -> Self {
         let (mut hash, mut index) = (0u64, 0);
         while index < text.len() {
@@ -80,14 +89,19 @@ impl Letters {
 
     #[inline]
     pub fn then(self, next: Self) -> Self {
+        let power = Self::POWERS.get(next.bytes as usize).copied();
         Self {
-            hash: self.hash.wrapping_mul(Self::BASE.wrapping_pow(next.bytes)).wrapping_add(next.hash),
+            hash: self
+                .hash
+                .wrapping_mul(power.unwrap_or_else(|| Self::BASE.wrapping_pow(next.bytes)))
+                .wrapping_add(next.hash),
             bytes: self.bytes.wrapping_add(next.bytes),
         }
     }
 }
 
 /// The key of a word that is in small letters and has no accent.
+#[inline]
 pub(crate) const fn word_key(word: &str) -> u64 {
     Letters::of(word).hash
 }

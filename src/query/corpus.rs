@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::request::{self, Cluster, Request};
-use crate::Result;
 use crate::error::At;
-use crate::index::{BuildOptions, Index, Shard, Writer, codec};
+use crate::index::{BuildOptions, Index, Shard, Totals, Writer, codec};
 use crate::progress::Silent;
+use crate::{Error, Result};
 
 /// Which half of the index counts documents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -53,7 +53,10 @@ impl Corpus {
     }
 
     /// An index that `fill` adds to, and that is deleted when it is no longer used.
-    pub fn temporary(options: BuildOptions, fill: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Self> {
+    pub(crate) fn temporary(
+        options: BuildOptions,
+        fill: impl FnOnce(&mut Writer) -> Result<()>,
+    ) -> Result<Self> {
         let folder = TempDir::with_prefix("suchas-").at(std::env::temp_dir())?;
         let mut writer = Writer::open(folder.path(), options)?;
         fill(&mut writer)?;
@@ -68,13 +71,20 @@ impl Corpus {
     }
 
     /// Has `cluster` answer requests, in place of this machine.
+    #[doc(hidden)]
     pub fn with_cluster(self, cluster: Arc<dyn Cluster>) -> Self {
         Self { cluster: Some(cluster), ..self }
     }
 
     /// The index itself.
+    #[doc(hidden)]
     pub fn index(&self) -> &Index {
         &self.index
+    }
+
+    /// What the index holds.
+    pub fn totals(&self) -> Totals {
+        self.index.totals()
     }
 
     /// Where document counts come from.
@@ -83,11 +93,23 @@ impl Corpus {
     }
 
     /// Puts `request` to every shard, and merges their answers.
-    pub fn ask<R: Request>(&self, request: &R) -> Result<R::Answer> {
+    pub(crate) fn ask<R: Request>(&self, request: &R) -> Result<R::Answer> {
         match &self.cluster {
             Some(cluster) => request::merge_all(request, &cluster.ask(R::NAME, codec::encode(request))?),
             None => request::answer_all(request, self.index.shards()),
         }
+    }
+
+    /// Runs `work`, whose rayon tasks ask many small requests. On a cluster they mostly wait, so they get a thread
+    /// each, and their requests can travel together.
+    pub(crate) fn asking_often<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        const ASKERS: usize = 24;
+        if self.cluster.is_none() || rayon::current_num_threads() >= ASKERS {
+            return work();
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(ASKERS).build();
+        pool.map_err(|error| Error::Failed(format!("could not start {ASKERS} threads: {error}")))?
+            .install(work)
     }
 
     /// The shards, if this machine answers for them.

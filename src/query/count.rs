@@ -52,7 +52,11 @@ fn in_batches(phrases: usize, count: impl Fn(usize, &mut [Count]) + Sync) -> Vec
     if phrases <= BATCH {
         count(0, &mut counts);
     } else {
-        counts.par_chunks_mut(BATCH).enumerate().for_each(|(number, counts)| count(number, counts));
+        counts
+            .par_chunks_mut(BATCH)
+            .with_max_len(1)
+            .enumerate()
+            .for_each(|(number, counts)| count(number, counts));
     }
     counts
 }

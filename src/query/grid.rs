@@ -17,7 +17,7 @@ use crate::text::{self, Pattern};
 const HITS_PER_SEARCH: u64 = 4;
 
 /// A cell of a grid that is not zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, bytemuck::Zeroable)]
 pub struct GridCell {
     /// The index of the pattern.
     pub pattern: u32,
@@ -25,6 +25,12 @@ pub struct GridCell {
     pub instance: u32,
     /// The count of the pattern with the instance in its slot.
     pub count: Count,
+}
+
+impl GridCell {
+    fn place(&self) -> (u32, u32) {
+        (self.pattern, self.instance)
+    }
 }
 
 impl Corpus {
@@ -54,12 +60,15 @@ impl Corpus {
             sides: Batch::new(&sides.collect::<Vec<_>>()),
             instances: Batch::new(&columns.iter().map(instance).collect::<Vec<_>>()),
         })?;
-        for cell in &mut cells {
-            (cell.pattern, cell.instance) = (rows[cell.pattern as usize], columns[cell.instance as usize]);
+        if rows.len() < patterns.len() || columns.len() < instances.len() {
+            for cell in &mut cells {
+                (cell.pattern, cell.instance) =
+                    (rows[cell.pattern as usize], columns[cell.instance as usize]);
+            }
+            let odd = cross(&odd_rows, &all_columns).chain(cross(&rows, &odd_columns));
+            cells.extend(self.count_cells(odd, patterns, instances, &Filter::default())?);
+            cells.sort();
         }
-        let odd = cross(&odd_rows, &all_columns).chain(cross(&rows, &odd_columns));
-        cells.extend(self.count_cells(odd, patterns, instances, &Filter::default())?);
-        cells.sort();
         Ok(cells)
     }
 
@@ -154,29 +163,56 @@ impl Request for CountGrid {
         let most = (0..32).map(|bits| (1 << bits) - 1).min_by_key(total).unwrap_or(0);
         by_columns.extend(lefts.remove_above(most).chain(rights.remove_above(most)));
 
-        let frames: Vec<Frame> = instances.iter().map(|&words| (&[][..], words)).collect();
-        let mut cells = lefts.count(&frames, |line, frame| (line as u32, frame as u32));
-        let frames: Vec<Frame> = instances.iter().map(|&words| (words, &[][..])).collect();
-        cells.extend(rights.count(&frames, |line, frame| (line as u32, frame as u32)));
+        let by_rows = |rows: &Lines, frame: fn(&[WordId]) -> Frame| {
+            let frames: Vec<Frame> = instances.iter().copied().map(frame).collect();
+            rows.count(&frames, |line, frame| (line as u32, frame as u32))
+        };
         let frames: Vec<Frame> = by_columns.iter().map(|&row| patterns[row as usize]).collect();
-        cells.extend(columns.count(&frames, |line, frame| (by_columns[frame], line as u32)));
-        // Each pattern's cells are nearly in order already.
-        cells.sort_by_key(|cell| cell.pattern);
-        cells
-            .chunk_by_mut(|one, other| one.pattern == other.pattern)
-            .for_each(|row| row.sort_by_key(|cell| cell.instance));
-        Ok(cells)
+        let ((of_lefts, of_rights), of_columns) = rayon::join(
+            || {
+                rayon::join(
+                    || by_rows(&lefts, |words| (&[], words)),
+                    || by_rows(&rights, |words| (words, &[])),
+                )
+            },
+            || columns.count(&frames, |line, frame| (by_columns[frame], line as u32)),
+        );
+        Ok(in_order(
+            &[of_lefts, of_rights, of_columns].into_iter().flatten().collect::<Vec<_>>(),
+            patterns.len(),
+        ))
     }
 
     fn merge(&self, one: Vec<GridCell>, other: Vec<GridCell>) -> Vec<GridCell> {
-        let place = |cell: &GridCell| (cell.pattern, cell.instance);
         merge_sorted(
             one,
             other,
-            |one, other| place(one).cmp(&place(other)),
+            |one, other| one.place().cmp(&other.place()),
             |sum, cell| sum.count += cell.count,
         )
     }
+}
+
+/// The cells of all `parts`, each of which is sorted by pattern, in the order of a grid of so many `patterns`.
+fn in_order(parts: &[Vec<GridCell>], patterns: usize) -> Vec<GridCell> {
+    const MOST_BANDS: usize = 512;
+    let height = patterns.div_ceil(MOST_BANDS).max(1);
+    let pieces = |band: usize| -> Vec<&[GridCell]> {
+        let above =
+            |part: &[GridCell], band| part.partition_point(|cell| (cell.pattern as usize) < band * height);
+        parts.iter().map(|part| &part[above(part, band)..above(part, band + 1)]).collect()
+    };
+    let bands: Vec<Vec<&[GridCell]>> = (0..patterns.div_ceil(height)).into_par_iter().map(pieces).collect();
+    let mut cells: Vec<GridCell> = bytemuck::zeroed_vec(parts.iter().map(Vec::len).sum());
+    let mut rest = &mut cells[..];
+    let room = |pieces: &Vec<&[GridCell]>| rest.split_off_mut(..pieces.iter().map(|piece| piece.len()).sum());
+    let rooms: Vec<&mut [GridCell]> = bands.iter().filter_map(room).collect();
+    rooms.into_par_iter().zip(bands).for_each(|(room, pieces)| {
+        room.iter_mut().zip(pieces.into_iter().flatten()).for_each(|(place, cell)| *place = *cell);
+        // They are nearly in order already.
+        room.sort_by_key(GridCell::place);
+    });
+    cells
 }
 
 /// Of crossing lines that have these numbers of hits with so many frames, in hits read.
@@ -192,9 +228,13 @@ struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     fn new(table: &'a Table, phrases: &[&'a [WordId]]) -> Self {
-        let mut lines = Vec::new();
-        table.find_all_words(phrases.iter().copied(), |line, hits| lines.push((line, phrases[line], hits)));
-        Self { table, lines }
+        let find = |(number, some): (usize, &[&'a [WordId]])| {
+            let mut lines = Vec::new();
+            let found = |line, hits| lines.push((number * BATCH + line, some[line], hits));
+            table.find_all_words(some.iter().copied(), found);
+            lines
+        };
+        Self { table, lines: phrases.par_chunks(BATCH).enumerate().flat_map_iter(find).collect() }
     }
 
     fn hits(&self) -> impl Iterator<Item = u64> {
@@ -208,28 +248,37 @@ impl<'a> Lines<'a> {
             .map(|(line, ..)| line as u32)
     }
 
-    /// Counts every frame around every line. `place` gives the pattern and the instance of a line and a frame.
-    fn count(&self, frames: &[Frame], place: impl Fn(usize, usize) -> (u32, u32) + Sync) -> Vec<GridCell> {
+    /// Counts every frame around every line, in parts that are each sorted by pattern. `place` gives the pattern
+    /// and the instance of a line and a frame.
+    fn count(
+        &self,
+        frames: &[Frame],
+        place: impl Fn(usize, usize) -> (u32, u32) + Sync,
+    ) -> Vec<Vec<GridCell>> {
+        const MOST_PARTS: usize = 128;
         if frames.is_empty() || self.lines.is_empty() {
             return Vec::new();
         }
         let trie = Frames::new(frames);
-        let count_line = |&(line, phrase, hits): &(usize, &[WordId], Hits)| {
+        let count_part = |lines: &[(usize, &[WordId], Hits)]| {
             let mut cells = Vec::new();
-            let mut found = |frame, count| {
-                let (pattern, instance) = place(line, frame);
-                cells.push(GridCell { pattern, instance, count });
-            };
-            if hits.count().occurrences < frames.len() as u64 * HITS_PER_SEARCH {
-                trie.count_around(self.table, hits, phrase.len() as u32, |frame, count| {
-                    found(frame as usize, count)
-                });
-            } else {
-                self.search_each(frames, phrase, found);
+            for &(line, phrase, hits) in lines {
+                let mut found = |frame, count| {
+                    let (pattern, instance) = place(line, frame);
+                    cells.push(GridCell { pattern, instance, count });
+                };
+                if hits.count().occurrences < frames.len() as u64 * HITS_PER_SEARCH {
+                    trie.count_around(self.table, hits, phrase.len() as u32, |frame, count| {
+                        found(frame as usize, count)
+                    });
+                } else {
+                    self.search_each(frames, phrase, found);
+                }
             }
+            cells.sort_by_key(|cell| cell.pattern);
             cells
         };
-        self.lines.par_iter().flat_map_iter(count_line).collect()
+        self.lines.par_chunks(self.lines.len().div_ceil(MOST_PARTS)).with_max_len(1).map(count_part).collect()
     }
 
     fn search_each(&self, frames: &[Frame], phrase: &[WordId], mut found: impl FnMut(usize, Count)) {

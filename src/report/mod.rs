@@ -7,4 +7,4 @@ mod rows;
 
 pub use aligned::inert;
 pub use printer::{Format, Printer};
-pub use rows::{Both, Cell, RowSink, RowSource};
+pub use rows::{Both, Cell, RowSink};

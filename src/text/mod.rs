@@ -13,7 +13,8 @@ mod words;
 pub use breaks::{break_in, is_line_break, may_break};
 pub use fold::{Case, fold, fold_into, nfc};
 pub use phrase::{
-    BREAK, MAX_PHRASE_BYTES, Pattern, SLOT, check_lengths, for_each_symbol, key, sentences, symbols,
+    BREAK, MAX_PHRASE_BYTES, Pattern, SLOT, check_lengths, for_each_symbol, for_each_word_or_break, key,
+    sentences, symbols,
 };
 pub(crate) use plain::{PLAIN_BYTES, plain_words};
 pub use words::{Word, edges, has_words, is_word_char, words};

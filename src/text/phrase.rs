@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::char::is_combining_mark;
 
-use super::{break_in, edges, fold_into, has_words, may_break, words};
+use super::{Word, break_in, edges, fold_into, has_words, may_break, words};
 use crate::{Error, Result};
 
 /// The symbol for a break. No word is spelt like it.
@@ -30,17 +30,23 @@ pub fn check_lengths<S: AsRef<str>>(phrases: &[S]) -> Result<()> {
     }
 }
 
-/// Calls `visit` with each word of `text` as it is written, and with [`BREAK`] for each break between two.
+/// Calls `visit` with each word of `text`, and with `None` for each break between two.
 #[inline]
-pub fn for_each_symbol<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+pub fn for_each_word_or_break<'a>(text: &'a str, mut visit: impl FnMut(Option<Word<'a>>)) {
     let mut previous = None;
     for word in words(text) {
         if previous.is_some_and(|before| break_in(before, word.gap, word.text).is_some()) {
-            visit(BREAK);
+            visit(None);
         }
-        visit(word.text);
         previous = Some(word.text);
+        visit(Some(word));
     }
+}
+
+/// Calls `visit` with each word of `text` as it is written, and with [`BREAK`] for each break between two.
+#[inline]
+pub fn for_each_symbol<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    for_each_word_or_break(text, |word| visit(word.map_or(BREAK, |word| word.text)));
 }
 
 /// The folded words of `text`, with [`BREAK`] for each break between two.
@@ -96,7 +102,7 @@ impl Pattern {
     }
 
     /// Whether no word and no break can form across the edges of the slot, unless an instance brings a stop.
-    pub fn keeps_apart(&self) -> bool {
+    pub(crate) fn keeps_apart(&self) -> bool {
         let separates = |side: &str, gap: &str| {
             let can_join = gap.contains(|c| matches!(c, '+' | '#') || is_combining_mark(c));
             !can_join && !(has_words(side) && (gap.is_empty() || may_break(gap)))

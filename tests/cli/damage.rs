@@ -3,27 +3,10 @@
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
 
-use suchas::names::{self, FillOptions};
-use suchas::progress::Silent;
-use suchas::query::{Corpus, Filter, Grouping, HitOrder, LocateOptions, Match};
+use suchas::{Corpus, Silent};
 
+use crate::questions::ask_everything;
 use crate::support::{Sandbox, in_repository};
-
-/// Errors are as good as answers here.
-fn ask_everything(corpus: &Corpus) {
-    let phrases = ["the", "such as", "ha ha", "the river is", "incomprehensibilities", &"ha ".repeat(40)];
-    let (filter, pattern) =
-        (Filter { matching: Match::Exact, ..Filter::default() }, "the <X>".parse().unwrap());
-    let _ = corpus.count(&phrases);
-    let _ = corpus.count_by(&phrases, Grouping::Site, &filter);
-    let _ = names::fill(corpus, &pattern, &FillOptions::default());
-    let _ = corpus.grid(&[pattern, "<X> is".parse().unwrap()], &["river", "city", "ha"]);
-    let _ =
-        corpus.locate(&phrases, &LocateOptions { order: HitOrder::Left, ..LocateOptions::default() }, |_| {
-            Ok(())
-        });
-    let _ = corpus.search("river OR \"such as\"", 3);
-}
 
 #[test]
 fn every_changed_byte_is_found_and_survived() {

@@ -149,7 +149,7 @@ fn a_killed_build_answers_from_its_finished_shards_and_resumes() {
     sandbox.write_pages("a.jsonl", &all);
     let index = ["index", "a.jsonl", "--shard-words", "80"];
     let mut writer = sandbox.command(&index).stderr(Stdio::null()).spawn().unwrap();
-    while !suchas::index::Index::open(sandbox.path("index")).is_ok_and(|index| index.shards().len() >= 2) {
+    while !suchas::Corpus::open(sandbox.path("index")).is_ok_and(|corpus| corpus.totals().shards >= 2) {
         assert!(writer.try_wait().unwrap().is_none(), "the build ended before it could be killed");
     }
     writer.kill().unwrap();
@@ -205,7 +205,7 @@ fn a_reader_keeps_the_shards_that_a_writer_replaces() {
     let sandbox = Sandbox::new();
     sandbox.write_pages("crawl/a.jsonl", &pages(0..10));
     sandbox.ok(&["index", "crawl"]);
-    let corpus = suchas::query::Corpus::open(sandbox.path("index")).unwrap();
+    let corpus = suchas::Corpus::open(sandbox.path("index")).unwrap();
     sandbox.write_pages("crawl/b.jsonl", &pages(10..20));
     sandbox.ok(&["index", "crawl"]);
     assert_eq!(

@@ -7,5 +7,6 @@ mod events;
 mod extract;
 mod fetch;
 mod index;
+mod questions;
 mod study;
 mod support;

@@ -8,7 +8,7 @@ use crate::model::sigmoid;
 
 const NEAR_MISS_RATE: f64 = 0.1;
 /// Of the negative binomial distribution of counts: members differ much in how often they serve as examples.
-const DISPERSION: f64 = 2.0;
+const DISPERSION: f64 = 4.0;
 /// Log odds for each unit of score.
 const SLOPE: f64 = 1.25;
 /// The search for even odds halves its step so many times.

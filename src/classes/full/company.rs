@@ -1,8 +1,9 @@
-//! What the company that a name keeps says of it: its neighbours in lists, and the other names on its pages.
+//! What the company that a name keeps says of it: its neighbours in lists and addresses, and the other names on its pages.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::peers::Groups;
 use super::subject::Entry;
 use super::survey::Survey;
 use crate::model::logit;
@@ -12,10 +13,14 @@ const NEUTRAL: f64 = 0.15;
 /// The mean probability on a page of which nothing is known. It counts as two names.
 const PAGE_PRIOR: f64 = 0.1;
 const MOST_PAGES: usize = 32;
+/// Where each group of [`Company::addresses`] begins.
+const ADDRESS_SHARES: [f64; 4] = [0.01, 0.025, 0.05, 0.1];
 
 pub(super) struct Company {
     /// For each entry, its different neighbours; none for a candidate that is too unlikely to be an entry.
     neighbours: Vec<Vec<Option<u32>>>,
+    /// For each entry, those that stand before it in addresses, and the number of its mentions.
+    addresses: Vec<(Vec<u32>, usize)>,
     /// For each entry, some of its pages. The titles in quotes on a page are a page of their own.
     pages: Vec<Vec<usize>>,
     page_count: usize,
@@ -32,6 +37,12 @@ impl Company {
                 distinct(numbers.filter(is_candidate).filter(|&number| number as usize != entry.number));
             numbers.iter().map(|number| indices.get(number).copied()).collect()
         };
+        let addresses = |entry: &Entry| {
+            let mentions = survey.mentions(entry.number);
+            let others =
+                mentions.iter().map(|mention| mention.inner).filter(|&other| other as usize != entry.number);
+            (others.filter_map(|other| indices.get(&other).copied()).collect(), mentions.len())
+        };
         let mut numbers = FxHashMap::default();
         let pages = |entry: &Entry| {
             distinct(survey.mentions(entry.number).iter().take(MOST_PAGES).map(|mention| {
@@ -40,7 +51,12 @@ impl Company {
             }))
         };
         let pages = entries.iter().map(pages).collect();
-        Self { neighbours: entries.par_iter().map(neighbours).collect(), pages, page_count: numbers.len() }
+        Self {
+            neighbours: entries.par_iter().map(neighbours).collect(),
+            addresses: entries.par_iter().map(addresses).collect(),
+            pages,
+            page_count: numbers.len(),
+        }
     }
 
     /// For each entry, log odds from the `beliefs` in its neighbours. Few neighbours say less.
@@ -51,6 +67,17 @@ impl Company {
             count / (count + 1.0) * (logit((sum / count.max(1.0)).clamp(0.02, 0.98)) - logit(NEUTRAL))
         };
         self.neighbours.par_iter().map(odds).collect()
+    }
+
+    /// Groups the entries by how often a member stands before them in an address. What that says depends on the
+    /// class: it marks a region among cities, and nothing among elements.
+    pub fn addresses(&self, beliefs: &[f64]) -> Groups {
+        let group = |(others, mentions): &(Vec<u32>, usize)| {
+            let share =
+                others.iter().map(|&other| beliefs[other as usize]).sum::<f64>() / (*mentions as f64 + 2.0);
+            ADDRESS_SHARES.iter().rposition(|&least| share > least).map(|group| group as u32)
+        };
+        self.addresses.par_iter().map(group).collect()
     }
 
     /// For each entry, log odds from the `beliefs` in the other entries on its pages.

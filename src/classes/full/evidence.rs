@@ -11,7 +11,7 @@ use super::sample;
 use crate::Result;
 use crate::classes::Class;
 use crate::index::Shard;
-use crate::names::{Kind, Lexicon, Mark, Reader, Role, Sentence, is_possessive, word_key};
+use crate::names::{Kind, Lexicon, Mark, Name, Reader, Role, Sentence, is_possessive, word_key};
 use crate::query::Request;
 use crate::text::{self, Case};
 
@@ -40,10 +40,22 @@ pub(super) enum Shape {
     Before,
     After,
     InBrackets,
+    Is,
+    Comma,
+    Colon,
 }
 
 impl Shape {
-    pub const WEAK: [Self; 5] = [Self::Called, Self::Of, Self::Before, Self::After, Self::InBrackets];
+    pub const WEAK: [Self; 8] = [
+        Self::Called,
+        Self::Of,
+        Self::Before,
+        Self::After,
+        Self::InBrackets,
+        Self::Is,
+        Self::Comma,
+        Self::Colon,
+    ];
 
     /// Whether it says the same of every label.
     pub fn is_strong(self) -> bool {
@@ -65,6 +77,9 @@ impl Shape {
             Self::Before => format!("{label} <X>"),
             Self::After => format!("<X> {label}"),
             Self::InBrackets => format!("<X> (… {label})"),
+            Self::Is => format!("{label} is/are <X>"),
+            Self::Comma => format!("{label}, <X>,"),
+            Self::Colon => format!("{label}: <X>"),
         }
     }
 }
@@ -136,10 +151,9 @@ impl FindEvidence {
         let table = reader.table;
         let phrase = table.vocabulary.phrase(&form.text);
         let cases: Vec<Case> = text::words(&form.text).map(|word| Case::of(word.text)).collect();
-        let hits: Vec<u32> = table.positions(table.find(&phrase)).collect();
-        let in_chunk = |hits: &[u32]| {
+        let in_part = |hits: &mut dyn Iterator<Item = u32>| {
             let (mut sentence, mut names, mut found) = (Sentence::default(), Names::default(), Vec::new());
-            for &hit in hits {
+            for hit in hits {
                 let start = table.stream.sentence(hit..hit, REACH).start;
                 reader.read(start..hit + 2 * REACH, &mut sentence);
                 let label = (hit - start) as usize..(hit - start) as usize + phrase.len();
@@ -164,7 +178,7 @@ impl FindEvidence {
             }
             found
         };
-        hits.par_chunks(4096).flat_map_iter(in_chunk).collect()
+        table.positions_in_parts(table.find(&phrase)).flat_map_iter(|mut hits| in_part(&mut hits)).collect()
     }
 }
 
@@ -231,6 +245,7 @@ impl Scene<'_> {
         let is_one_of = |words: &[&str]| words.iter().any(|word| self.says(end, &[word]));
         let has_such = (1..=2).any(|back| self.says(self.label.start.wrapping_sub(back), &["such"]));
         let (shape, skipped) = match () {
+            _ if gap.mark == Mark::Colon => (Shape::Colon, 0),
             _ if !matches!(gap.mark, Mark::Space | Mark::Comma | Mark::Dash) => return,
             _ if self.says(end, &["such", "as"]) => (Shape::SuchAs, 2),
             _ if is_plural && has_such && is_one_of(&["as"]) => (Shape::SuchAs, 1),
@@ -238,19 +253,30 @@ impl Scene<'_> {
             _ if is_plural && is_one_of(&["especially", "particularly", "notably"]) => (Shape::Especially, 1),
             _ if is_plural && is_one_of(&["like"]) => (Shape::Like, 1),
             _ if is_one_of(&["called", "named", "like", "titled", "entitled"]) => (Shape::Called, 1),
+            _ if self.says(end, &["known", "as"]) => (Shape::Called, 2),
+            _ if is_one_of(&["is", "was", "are", "were"]) => (Shape::Is, 1),
             // "Bamako is the capital city of Mali" speaks of Bamako.
             _ if is_one_of(&["of"]) && !is_plural && self.is_predicate() => return,
             _ if is_one_of(&["of"]) => (Shape::Of, 1),
+            _ if gap.is(Mark::Comma) => (Shape::Comma, 0),
             _ => (Shape::Before, 0),
         };
-        let mut item = names.starting_at(sentence, end + skipped);
-        if shape == Shape::Before {
-            // "In the film, Rick says" and "the film the Academy chose" name no film.
-            item = item.filter(|&index| {
-                let name = &names.all[index];
-                name.words.start == end && (gap.is_about(Mark::Space) || name.is_quoted)
-            });
-        }
+        let mut item = names.starting_at(sentence, end + skipped).filter(|&index| {
+            let Name { words, is_quoted, .. } = &names.all[index];
+            match shape {
+                // "The film the Academy chose" and "in the film, Rick says" name no film.
+                Shape::Before => words.start == end && (gap.is_about(Mark::Space) || *is_quoted),
+                // In "heart disease, cancer and gout" the label is an item itself.
+                Shape::Comma => {
+                    words.start == end
+                        && !sentence.gap(words.end).is(Mark::Space)
+                        && (is_plural || !names.is_listed(index))
+                }
+                // "The cities of Lyon and Nice" names cities, and "the cities of France" does not.
+                Shape::Of if is_plural => names.is_listed(index),
+                _ => true,
+            }
+        });
         while let Some(index) = item {
             let words = &names.all[index].words;
             // Such a name only qualifies what follows: "films of Swedish directors".

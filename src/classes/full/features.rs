@@ -15,7 +15,7 @@ const LEAST_NAMES: usize = 3;
 /// A feature counts by this power of the number of mentions that have it.
 const REPEAT_POWER: f32 = 0.15;
 /// Added to the squares of a vector before it is scaled.
-const DAMPING: f32 = 100.0;
+const DAMPING: f32 = 180.0;
 
 /// What a feature's symbols mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -213,7 +213,7 @@ impl Dictionary {
         let weight = |code: u64| {
             let from = |family| code >= Feature::word(family, NONE).code();
             let (step, weight) = match () {
-                _ if from(Family::FirstWord) => (Step::Spelling, 0.6),
+                _ if from(Family::FirstWord) => (Step::Spelling, 0.5),
                 _ if from(Family::IsA) => return 1.0,
                 _ if from(Family::Topic) => (Step::Topics, 0.4),
                 _ if from(Family::Nearby) => (Step::NearbyWords, 0.7),

@@ -6,35 +6,42 @@ use rayon::prelude::*;
 use super::calibration;
 use super::company::Company;
 use super::evidence::Shape;
+use super::peers::{self, Groups};
 use super::regression::{Regression, Weighted, quantile, total};
 use super::start::{COST, Start};
 use super::subject::{Entry, Given, Subject};
 use super::{FullSettings, Step};
-use crate::model::{Logistic, sigmoid};
+use crate::model::{Logistic, logit, sigmoid};
 
-const ROUNDS: usize = 3;
-/// Sightings grow with this power of a member's mentions.
-const EXPOSURE_POWER: f64 = 0.7;
+const ROUNDS: usize = 4;
 /// What these count for, beside the score of a name's contexts.
-const LIST_WEIGHT: f64 = 0.5;
-const PAGE_WEIGHT: f64 = 0.5;
-const CONTRAST_WEIGHT: f64 = 0.4;
-const CONTRAST_COST: f64 = 1.0;
+const LIST_WEIGHT: f64 = 0.45;
+const PAGE_WEIGHT: f64 = 0.4;
+const PEER_WEIGHT: f64 = 0.7;
+const EVIDENCE_WEIGHT: f64 = 1.2;
+/// A member's rate of sightings is that of the names that score above this share of the examples. Lower down,
+/// near misses dilute it, silence stops counting against them, and they take over.
+const TYPICAL: f64 = 0.7;
+/// Few mentions can look right by chance. So their logarithm counts, up to as many as a sample holds.
+const MENTIONS_WEIGHT: f64 = 0.25;
+const PLENTY_OF_MENTIONS: f64 = 200.0;
+/// Learning is cautious, since errors feed on themselves. This is added to the log odds at its end.
+const CAUTION: f64 = 1.7;
 /// Of a weak pattern's names, this share must score as members do, and they must have this share of the
 /// strong sightings that members would.
 const LEAST_ALIKE: f64 = 0.3;
 const LEAST_CONFIRMED: f64 = 0.25;
 const FEW_EXAMPLES: usize = 20;
-/// Names with lower log odds are not listed.
-const LEAST_ODDS: f64 = -4.6;
-/// The log odds of every example of a class that cannot be learned.
-const DOUBTFUL_ODDS: f64 = -1.0;
+/// Less probable names are never listed.
+const LEAST_PROBABILITY: f64 = 0.01;
+/// The probability of every example of a class that cannot be learned.
+const DOUBTFUL: f64 = 0.25;
 /// A seed marks where members score as much as so many sightings do.
 const SEED_SIGHTINGS: f64 = 3.0;
 
 /// What is concluded of a class.
 pub(super) struct Verdict<'a> {
-    /// Each with its log odds, best first.
+    /// Each with its probability, best first.
     pub ranking: Vec<(Entry<'a>, f64)>,
     pub model: Logistic,
     /// The weak patterns that hold for this class, with whether the label is a plural.
@@ -47,9 +54,13 @@ pub(super) fn learn<'a>(subject: &'a Subject, settings: &FullSettings, seed: u64
     let mut learner = Learner {
         subject,
         settings,
-        seed,
         company: Company::of(subject.survey, &entries),
-        exposure: entries.iter().map(|entry| libm::pow(entry.wordings, EXPOSURE_POWER)).collect(),
+        namesakes: if settings.has(Step::Namesakes) {
+            peers::namesakes(subject.survey, &entries)
+        } else {
+            Vec::new()
+        },
+        exposure: entries.iter().map(Entry::exposure).collect(),
         strong: entries.iter().zip(&wanted).map(|(entry, wanted)| wanted * entry.strong()).collect(),
         weak: vec![0.0; entries.len()],
         accepted: Vec::new(),
@@ -57,34 +68,46 @@ pub(super) fn learn<'a>(subject: &'a Subject, settings: &FullSettings, seed: u64
         entries,
         wanted,
     };
-    let mut odds: Vec<f64> =
-        learner.strong.iter().map(|&strong| if strong > 0.5 { DOUBTFUL_ODDS } else { f64::MIN }).collect();
-    let rounds = if settings.has(Step::Rounds) { ROUNDS } else { 1 };
-    for round in (0..rounds).filter(|_| shortfall.is_none()) {
-        if round > 0 {
+    let probabilities: Vec<f64> = if shortfall.is_some() {
+        learner.strong.iter().map(|&strong| if strong > 0.5 { DOUBTFUL } else { 0.0 }).collect()
+    } else {
+        learner.judge(&regression.scores, true);
+        for _ in 1..if settings.has(Step::Rounds) { ROUNDS } else { 1 } {
             regression = learner.members_against(&is_background);
+            learner.judge(&regression.scores, false);
         }
-        odds = learner.judge(&regression.scores, round == 0);
-    }
-    let given = |(entry, odds): (Entry<'a>, f64)| match entry.given {
-        Some(Given::Seed) => Some((entry, f64::INFINITY)),
-        Some(Given::Reject) => None,
-        None => (odds > LEAST_ODDS).then_some((entry, odds)),
+        learner
+            .beliefs
+            .iter()
+            .zip(&learner.entries)
+            .map(|(&belief, entry)| probability(belief, entry))
+            .collect()
     };
-    let mut ranking: Vec<(Entry, f64)> = learner.entries.into_iter().zip(odds).filter_map(given).collect();
+    let given = |(entry, probability): (Entry<'a>, f64)| match entry.given {
+        Some(Given::Seed) => Some((entry, 1.0)),
+        Some(Given::Reject) => None,
+        None => (probability >= LEAST_PROBABILITY).then_some((entry, probability)),
+    };
+    let mut ranking: Vec<(Entry, f64)> =
+        learner.entries.into_iter().zip(probabilities).filter_map(given).collect();
     ranking.sort_by(|one, other| other.1.total_cmp(&one.1));
     Verdict { ranking, model: regression.model, accepted: learner.accepted, shortfall }
+}
+
+/// What is said of an entry in the end. However right its contexts are, a name with few mentions may be a
+/// misspelling or a fragment, so the well attested come first.
+fn probability(belief: f64, entry: &Entry) -> f64 {
+    sigmoid(logit(belief) + CAUTION) * (1.0 - 0.7 / (entry.wordings + 5.0))
 }
 
 /// Its vectors have an item for each entry.
 struct Learner<'a, 's> {
     subject: &'a Subject<'a>,
     settings: &'s FullSettings,
-    seed: u64,
     entries: Vec<Entry<'a>>,
     company: Company,
+    namesakes: Vec<Groups>,
     wanted: Vec<f64>,
-    /// What a member's sightings are in proportion to.
     exposure: Vec<f64>,
     /// Its sightings in strong patterns, and in the accepted weak ones.
     strong: Vec<f64>,
@@ -105,10 +128,6 @@ impl Learner<'_, '_> {
         self.entries[index].given == Some(Given::Seed)
     }
 
-    fn regression(&self, positives: &Weighted, negatives: &Weighted, cost: f64) -> Regression {
-        Regression::of(&self.subject.survey.dictionary, &self.entries, positives, negatives, cost)
-    }
-
     /// Trains on the names with evidence, as far as they are believed, against the background and the rejected.
     fn members_against(&self, is_background: &[bool]) -> Regression {
         let is_named = |index: usize| self.strong[index] + self.weak[index] > 0.0 || self.is_seed(index);
@@ -125,11 +144,11 @@ impl Learner<'_, '_> {
             _ if is_named(index) => 0.0,
             _ => f64::from(is_background[index]) * (1.0 - self.beliefs[index]),
         });
-        self.regression(&positives, &negatives, COST)
+        Regression::of(&self.subject.survey.dictionary, &self.entries, &positives, &negatives, COST)
     }
 
-    /// Each entry's log odds, given the scores of its `contexts`. It updates the beliefs.
-    fn judge(&mut self, contexts: &[f64], is_first: bool) -> Vec<f64> {
+    /// Updates the beliefs, given the score of each entry's `contexts`.
+    fn judge(&mut self, contexts: &[f64], is_first: bool) {
         let sightings =
             |index: usize| if self.is_seed(index) { SEED_SIGHTINGS } else { self.strong[index].min(10.0) };
         let anchors = self.weighted(|index| self.beliefs[index] * sightings(index));
@@ -146,27 +165,30 @@ impl Learner<'_, '_> {
         if self.settings.has(Step::Pages) {
             add(&mut scores, PAGE_WEIGHT, &self.company.pages(&self.beliefs));
         }
-        if self.settings.has(Step::Contrast) {
-            let contrast = self.contrast(&scores, &anchors);
-            add(&mut scores, CONTRAST_WEIGHT, &contrast);
-        }
+        let addresses = self.settings.has(Step::Addresses).then(|| self.company.addresses(&self.beliefs));
+        let (priors, evidence) = (self.priors(&scores, &anchors), self.evidence(&scores, &anchors));
+        add(
+            &mut scores,
+            PEER_WEIGHT,
+            &peers::corrections(self.namesakes.iter().chain(&addresses), &priors, &evidence),
+        );
+        let mentions = self.entries.iter().map(|entry| libm::log(entry.wordings.min(PLENTY_OF_MENTIONS)));
+        add(&mut scores, MENTIONS_WEIGHT, &mentions.collect::<Vec<_>>());
         let priors = self.priors(&scores, &anchors);
         if is_first && self.settings.has(Step::WeakPatterns) {
             self.accept_weak_patterns(&scores, &anchors);
         }
         let mut odds = priors;
         if self.settings.has(Step::EvidenceRate) {
-            add(&mut odds, 1.0, &self.evidence(&scores, &anchors));
+            add(&mut odds, EVIDENCE_WEIGHT, &self.evidence(&scores, &anchors));
         }
         odds.iter_mut().zip(&self.wanted).for_each(|(odds, &wanted)| *odds += 2.0 * libm::log(wanted));
         self.beliefs = (0..odds.len())
             .map(|index| if self.is_seed(index) { 1.0 } else { sigmoid(odds[index]) })
             .collect();
-        odds
     }
 
-    /// What each entry's sightings add to its log odds. The rates of members are those of the entries that
-    /// score above half of the `anchors`.
+    /// What each entry's sightings add to its log odds.
     fn evidence(&self, scores: &[f64], anchors: &Weighted) -> Vec<f64> {
         let (strong, weak) =
             (self.rate(&self.strong, scores, anchors), self.rate(&self.weak, scores, anchors));
@@ -178,9 +200,9 @@ impl Learner<'_, '_> {
     }
 
     fn rate(&self, counts: &[f64], scores: &[f64], anchors: &Weighted) -> f64 {
-        let median = quantile(scores, anchors, 0.5);
+        let bar = quantile(scores, anchors, TYPICAL);
         let sum = |values: &[f64]| {
-            values.iter().zip(scores).filter(|item| *item.1 >= median).map(|item| item.0).sum::<f64>()
+            values.iter().zip(scores).filter(|item| *item.1 >= bar).map(|item| item.0).sum::<f64>()
         };
         sum(counts) / (sum(&self.exposure) + 1.0)
     }
@@ -188,21 +210,6 @@ impl Learner<'_, '_> {
     /// The log odds that `scores` stand for.
     fn priors(&self, scores: &[f64], anchors: &Weighted) -> Vec<f64> {
         calibration::priors(scores, &self.evidence(scores, anchors), quantile(scores, anchors, 0.3))
-    }
-
-    /// Scores that tell, among plausible names, those with the sightings of a member from those with too few.
-    fn contrast(&self, scores: &[f64], anchors: &Weighted) -> Vec<f64> {
-        /// A lighter negative is drawn by lot, and given this weight.
-        const LIGHTEST: f64 = 0.3;
-        let (evidence, bar) = (self.evidence(scores, anchors), quantile(scores, anchors, 0.1));
-        let certainty = |index: usize, sign: f64| {
-            f64::from(scores[index] > bar) * (1.0 - libm::exp(-sign * evidence[index]))
-        };
-        let negatives = self.weighted(|index| {
-            let weight = certainty(index, -1.0);
-            f64::from(weight > LIGHTEST * self.entries[index].lot(!self.seed)) * weight.max(LIGHTEST)
-        });
-        self.regression(&self.weighted(|index| certainty(index, 1.0)), &negatives, CONTRAST_COST).scores
     }
 
     /// Accepts the weak patterns whose names look like members, and are in strong patterns as members are.

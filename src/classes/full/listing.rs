@@ -10,9 +10,9 @@ use super::features::{Feature, for_each_around, for_each_of_name};
 use super::learn::Verdict;
 use super::quotes::{FetchQuotes, Place, Quote};
 use super::subject::{Entry, Given, Subject};
+use super::{FullSettings, Step, fragments};
 use crate::Result;
 use crate::classes::{Findings, Instance, Origin, PatternKind, PatternRow};
-use crate::model::sigmoid;
 use crate::names::{Spell, senses};
 use crate::query::Corpus;
 
@@ -21,6 +21,8 @@ const SPELLINGS: usize = 9;
 /// So many learned patterns are shown, of those that the best [`EXEMPLARS`] names have.
 const PATTERNS: usize = 300;
 const EXEMPLARS: usize = 2000;
+/// Patterns and fragments are judged by the names that are at least so probable.
+const BELIEVED: f64 = 0.5;
 
 /// What speaks most for a name.
 enum Reason {
@@ -35,12 +37,23 @@ struct Listing<'a> {
     weights: Vec<f32>,
 }
 
-pub(super) fn findings(corpus: &Corpus, subject: &Subject, verdict: &Verdict) -> Result<Findings> {
+/// Names below `least` may be left out.
+pub(super) fn findings(
+    corpus: &Corpus,
+    subject: &Subject,
+    verdict: &Verdict,
+    settings: &FullSettings,
+    least: f64,
+) -> Result<Findings> {
     let survey = subject.survey;
     let listing = Listing { subject, verdict, weights: survey.dictionary.folded(&verdict.model.weights) };
     let mut listed = FxHashSet::default();
-    let ranking: Vec<&(Entry, f64)> =
-        verdict.ranking.iter().filter(|row| listed.insert(senses(row.0.key))).collect();
+    let ranking: Vec<&(Entry, f64)> = verdict
+        .ranking
+        .iter()
+        .take_while(|row| row.1 >= least.min(BELIEVED))
+        .filter(|row| listed.insert(senses(row.0.key)))
+        .collect();
     let reasons: Vec<(Place, Reason)> = ranking.par_iter().map(|row| listing.reason(&row.0)).collect();
     let learned = listing.learned();
 
@@ -57,11 +70,11 @@ pub(super) fn findings(corpus: &Corpus, subject: &Subject, verdict: &Verdict) ->
         std::iter::once((reason.0, true)).chain(spelt(entry).map(|mention| (mention.place, false)))
     });
     let mut quotes = corpus.ask(&FetchQuotes(places.collect()))?.into_iter().map(|quote| quote.1);
-    let instance = |((entry, odds), (_, reason)): (&(Entry, f64), (Place, Reason))| {
+    let instance = |((entry, probability), (_, reason)): (&(Entry, f64), (Place, Reason))| {
         let Quote { sentence, url, .. } = quotes.next().unwrap_or_default();
         Instance {
             name: commonest(quotes.by_ref().take(spelt(entry).len()).map(|quote| quote.spelling).collect()),
-            probability: sigmoid(*odds),
+            probability: *probability,
             documents: 0,
             pattern: match reason {
                 Reason::Generic(pattern) => pattern,
@@ -83,9 +96,15 @@ pub(super) fn findings(corpus: &Corpus, subject: &Subject, verdict: &Verdict) ->
         ..Instance::default()
     };
     let mut instances: Vec<Instance> =
-        unseen.map(given).chain(ranking.into_iter().zip(reasons).map(instance)).collect();
+        unseen.map(given).chain(ranking.iter().copied().zip(reasons).map(instance)).collect();
     let counts = corpus.count(&instances.iter().map(|instance| &instance.name).collect::<Vec<_>>())?;
     instances.iter_mut().zip(counts).for_each(|(instance, count)| instance.documents = count.documents);
+    if settings.has(Step::Fragments) {
+        let found = instances.split_off(instances.len() - ranking.len());
+        let rows: Vec<(&Entry, Instance)> = ranking.iter().map(|row| &row.0).zip(found).collect();
+        let is_fragment = fragments::among(&rows, BELIEVED);
+        instances.extend(rows.into_iter().zip(is_fragment).filter(|row| !row.1).map(|row| row.0.1));
+    }
 
     let learned =
         learned.into_iter().map(|(feature, row)| PatternRow { pattern: feature.describe(&word), ..row });
@@ -157,7 +176,7 @@ impl Listing<'_> {
             .verdict
             .ranking
             .iter()
-            .take_while(|row| row.1 > 0.0)
+            .take_while(|row| row.1 >= BELIEVED)
             .take(EXEMPLARS)
             .map(|row| &row.0)
             .collect();
@@ -178,7 +197,7 @@ impl Listing<'_> {
         });
         best.truncate(PATTERNS);
         let mut names = vec![0; self.weights.len()];
-        for (entry, _) in self.verdict.ranking.iter().take_while(|row| row.1 > 0.0) {
+        for (entry, _) in self.verdict.ranking.iter().take_while(|row| row.1 >= BELIEVED) {
             survey.dictionary.row(entry.vector).for_each(|(number, _)| names[number as usize] += 1);
         }
         let row = |(number, feature): (u32, Feature)| {
@@ -194,7 +213,7 @@ impl Listing<'_> {
     /// The generic patterns that count as evidence, with the names that each found.
     fn generic(&self) -> Vec<PatternRow> {
         let mut names = BTreeMap::<String, u64>::new();
-        for (entry, _) in self.verdict.ranking.iter().take_while(|row| row.1 > 0.0) {
+        for (entry, _) in self.verdict.ranking.iter().take_while(|row| row.1 >= BELIEVED) {
             let sightings = entry.sightings.iter().filter(|sighting| self.counts(sighting));
             let patterns: FxHashSet<String> = sightings.map(|sighting| self.wording(sighting)).collect();
             patterns.into_iter().for_each(|pattern| *names.entry(pattern).or_default() += 1);

@@ -80,6 +80,19 @@ impl Names {
         if self.is_listed[index] { self.beside[index] } else { [None; 2] }
     }
 
+    pub fn is_listed(&self, index: usize) -> bool {
+        self.is_listed[index]
+    }
+
+    /// The name before name `index` in an address, with only a comma or "in" between: "Soho in London, England".
+    pub fn inner(&self, sentence: &Sentence, index: usize) -> Option<usize> {
+        let is_in_it = |&other: &usize| {
+            let end = self.all[other].words.end;
+            self.all[index].words.start == end + 1 && sentence.key(end) == word_key("in")
+        };
+        self.before(index).or(index.checked_sub(1).filter(is_in_it)).filter(|_| !self.is_listed[index])
+    }
+
     /// The name before name `index` and a comma or a conjunction, be it a list or not.
     pub fn before(&self, index: usize) -> Option<usize> {
         self.beside[index][0]

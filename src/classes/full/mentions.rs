@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::evidence::is_head;
 use super::lists::{Names, wording};
 use super::quotes::Place;
-use super::sample;
+use super::sample::{self, Sampler, Samples};
 use super::symbols::{self, EDGE, FIRST_WORD, NAME, NONE, RARE, Symbol};
 use crate::Result;
 use crate::index::Shard;
@@ -19,7 +19,9 @@ use crate::query::Request;
 use crate::text::Case;
 
 /// How far from a name its nearby words are looked for.
-const NEARBY_REACH: usize = 8;
+const NEARBY_REACH: usize = 40;
+/// How far from its article the head of a noun phrase is looked for.
+const HEAD_REACH: usize = 8;
 /// In place of a candidate's number.
 pub(super) const NOBODY: u32 = u32::MAX;
 
@@ -32,10 +34,12 @@ pub(super) struct Mention {
     pub place: Place,
     /// The candidates before and after it in a list.
     pub neighbours: [u32; 2],
+    /// The candidate before it in an address.
+    pub inner: u32,
     /// The symbols on either side, nearest first.
     pub left: [Symbol; 3],
     pub right: [Symbol; 3],
-    /// Nouns, verbs and adjectives within a few words.
+    /// The nearest nouns, verbs and adjectives.
     pub nearby: [Symbol; 6],
     /// Those that its page uses most.
     pub topic: [Symbol; 3],
@@ -64,6 +68,10 @@ impl Spelling {
         "a digit",
         "punctuation",
     ];
+
+    pub fn has_several_words(&self) -> bool {
+        self.look & 1 == 1
+    }
 
     fn of(words: &[Word], is_quoted: bool, symbols: &[Symbol]) -> Self {
         let looks = [
@@ -106,10 +114,9 @@ pub(super) struct GatherMentions {
 
 impl Request for GatherMentions {
     const NAME: &'static str = "mentions";
-    /// Sorted.
-    type Answer = Vec<Mention>;
+    type Answer = Samples<Mention>;
 
-    fn answer(&self, shard: &Shard) -> Result<Vec<Mention>> {
+    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
         let reader = Reader::new(&shard.table);
         let known: FxHashMap<u64, Symbol> = self.words.iter().copied().zip(FIRST_WORD..).collect();
         let gatherer = Gatherer {
@@ -121,13 +128,14 @@ impl Request for GatherMentions {
                 .map(|entry| known.get(&entry.key()).copied().unwrap_or(RARE))
                 .collect(),
             reader: &reader,
+            sampler: Sampler::new(self.names.len(), self.most),
         };
-        let parts = reader.parts().map(|documents| sample::of(gatherer.gather(documents), self.most));
-        Ok(parts.reduce(Vec::new, |one, other| self.merge(one, other)))
+        reader.parts().for_each(|documents| gatherer.gather(documents));
+        Ok(gatherer.sampler.finish())
     }
 
-    fn merge(&self, one: Vec<Mention>, other: Vec<Mention>) -> Vec<Mention> {
-        sample::merge(one, other, self.most)
+    fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
+        one.merge(other, self.most)
     }
 }
 
@@ -138,6 +146,7 @@ struct Gatherer<'a> {
     numbers: FxHashMap<u64, u32>,
     /// By word.
     symbols: Vec<Symbol>,
+    sampler: Sampler<Mention>,
 }
 
 /// A sentence in symbols, in which each proper name is one.
@@ -146,50 +155,53 @@ struct Line {
     symbols: Vec<Symbol>,
     /// For each word, the index of its symbol.
     places: Vec<usize>,
+    /// For each word, its [`Gatherer::content`].
+    content: Vec<Symbol>,
 }
 
 impl Gatherer<'_> {
-    fn gather(&self, documents: Range<u32>) -> Vec<Mention> {
+    fn gather(&self, documents: Range<u32>) {
         let (mut sentence, mut names, mut line) = (Sentence::default(), Names::default(), Line::default());
         let (mut mentions, mut numbers, mut topic) = (Vec::new(), Vec::new(), Topic::default());
         for document in documents {
-            let first = mentions.len();
             self.reader.for_each_sentence(document, &mut sentence, |sentence| {
-                sentence
-                    .words
-                    .iter()
-                    .filter_map(|word| self.content(word))
-                    .for_each(|symbol| topic.add(symbol));
+                line.symbols.clear();
+                line.content.clear();
+                line.content.extend(sentence.words.iter().map(|word| self.content(word)));
+                line.content.iter().for_each(|&symbol| topic.add(symbol));
                 names.read(&self.request.lexicon, sentence);
                 numbers.clear();
                 numbers.extend(
                     names.all.iter().map(|name| self.numbers.get(&name.key).copied().unwrap_or(NOBODY)),
                 );
-                if numbers.iter().any(|&number| number != NOBODY) {
-                    self.write(sentence, &names.all, &mut line);
-                }
-                for (index, name) in
-                    names.all.iter().enumerate().filter(|(index, _)| numbers[*index] != NOBODY)
-                {
-                    let neighbours =
-                        names.neighbours(index).map(|other| other.map_or(NOBODY, |other| numbers[other]));
-                    mentions.push(self.mention(sentence, &line, name, numbers[index], neighbours));
+                for (index, &number) in numbers.iter().enumerate().filter(|(_, number)| **number != NOBODY) {
+                    let wording = wording(sentence, &names.all[index], self.request.seed);
+                    if !self.sampler.admits(number, wording) {
+                        continue;
+                    } else if line.symbols.is_empty() {
+                        self.write(sentence, &names.all, &mut line);
+                    }
+                    let candidate = |other: Option<usize>| other.map_or(NOBODY, |other| numbers[other]);
+                    let (neighbours, inner) =
+                        (names.neighbours(index).map(candidate), candidate(names.inner(sentence, index)));
+                    let mention = self.mention(sentence, &line, &names.all[index]);
+                    mentions.push(Mention { name: number, wording, neighbours, inner, ..mention });
                 }
             });
             let topic = topic.take();
-            mentions[first..].iter_mut().for_each(|mention| mention.topic = topic);
+            mentions.drain(..).for_each(|mention| self.sampler.add(Mention { topic, ..mention }));
         }
-        mentions
     }
 
-    /// The symbol of a noun, verb or adjective that is no part of a proper name.
-    fn content(&self, word: &Word) -> Option<Symbol> {
-        let is_content = matches!(word.entry.role, Role::Content | Role::Modifier) && !word.has_capital();
-        is_content.then(|| self.symbols[word.id.index()]).filter(|&symbol| symbol != RARE)
+    /// The symbol of a noun, verb or adjective that is no part of a proper name, and otherwise [`NONE`].
+    #[inline]
+    fn content(&self, word: &Word) -> Symbol {
+        let symbol = self.symbols[word.id.index()];
+        let is_content = matches!(word.entry.role, Role::Content | Role::Modifier) & !word.has_capital();
+        std::hint::select_unpredictable(is_content & (symbol != RARE), symbol, NONE)
     }
 
     fn write(&self, sentence: &Sentence, names: &[Name], line: &mut Line) {
-        line.symbols.clear();
         line.places.clear();
         line.symbols.push(EDGE);
         let mut names = names.iter().filter(|_| self.request.lexicon.kind() == Kind::Proper).peekable();
@@ -205,25 +217,21 @@ impl Gatherer<'_> {
         line.symbols.push(EDGE);
     }
 
-    fn mention(
-        &self,
-        sentence: &Sentence,
-        line: &Line,
-        name: &Name,
-        number: u32,
-        neighbours: [u32; 2],
-    ) -> Mention {
+    /// What the sentence alone tells of `name`.
+    fn mention(&self, sentence: &Sentence, line: &Line, name: &Name) -> Mention {
         let (Range { start, end }, words) = (name.words.clone(), &sentence.words);
-        let before = words[..start].iter().rev().take(NEARBY_REACH).filter_map(|word| self.content(word));
-        let after = words[end..].iter().take(NEARBY_REACH).filter_map(|word| self.content(word));
+        let is_content = |symbol: &Symbol| *symbol != NONE;
+        let before = line.content[..start].iter().rev().take(NEARBY_REACH).copied().filter(is_content);
+        let after = line.content[end..].iter().take(NEARBY_REACH).copied().filter(is_content);
         Mention {
-            name: number,
-            wording: wording(sentence, name, self.request.seed),
+            name: NOBODY,
+            wording: 0,
             place: Place::of(self.reader.table, sentence, name),
-            neighbours,
+            neighbours: [NOBODY; 2],
+            inner: NOBODY,
             left: first_few(line.symbols[..line.places[start]].iter().rev().copied()),
             right: first_few(line.symbols[line.places[end - 1] + 1..].iter().copied()),
-            nearby: first_few(before.take(3).chain(after.take(3))),
+            nearby: first_few(before.take(4).chain(after)),
             topic: [NONE; 3],
             is_a: self.is_a(sentence, end).unwrap_or(NONE),
             spelling: Spelling::of(&words[start..end], name.is_quoted, &self.symbols),
@@ -241,10 +249,9 @@ impl Gatherer<'_> {
         let is_noun = |&index: &usize| {
             sentence.role(index) == Some(Role::Content) && !sentence.words[index].has_capital()
         };
-        let head = (article + 1..article + NEARBY_REACH)
-            .filter(is_noun)
-            .find(|index| is_head(sentence, index + 1))?;
-        self.content(&sentence.words[head])
+        let head =
+            (article + 1..article + HEAD_REACH).filter(is_noun).find(|index| is_head(sentence, index + 1))?;
+        Some(self.content(&sentence.words[head]))
     }
 }
 
@@ -255,28 +262,30 @@ fn first_few<const N: usize>(mut symbols: impl Iterator<Item = Symbol>) -> [Symb
 /// Counts the words of one page.
 struct Topic {
     counts: Vec<u32>,
+    /// The first `distinct` are the words, in the order in which they came.
     seen: Vec<Symbol>,
+    distinct: usize,
 }
 
 impl Default for Topic {
     fn default() -> Self {
-        Self { counts: vec![0; NAME.into()], seen: Vec::new() }
+        Self { counts: vec![0; NAME.into()], seen: vec![NONE; NAME.into()], distinct: 0 }
     }
 }
 
 impl Topic {
     fn add(&mut self, symbol: Symbol) {
         let count = &mut self.counts[usize::from(symbol)];
-        if *count == 0 {
-            self.seen.push(symbol);
-        }
-        *count += 1;
+        // Whether a word is new is as likely as not, so it is written down without a branch.
+        self.seen[self.distinct] = symbol;
+        self.distinct += usize::from((*count == 0) & (symbol != NONE));
+        *count = count.wrapping_add(1);
     }
 
     /// The most used words since the last call; among equals, the earliest.
     fn take(&mut self) -> [Symbol; 3] {
         let mut best = [(Reverse(0), usize::MAX, NONE); 4];
-        for (order, symbol) in self.seen.drain(..).enumerate() {
+        for (order, &symbol) in self.seen[..std::mem::take(&mut self.distinct)].iter().enumerate() {
             best[3] = (Reverse(std::mem::take(&mut self.counts[usize::from(symbol)])), order, symbol);
             if best[3] < best[2] {
                 best.sort_unstable();

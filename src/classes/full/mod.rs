@@ -7,11 +7,13 @@ mod calibration;
 mod company;
 mod evidence;
 mod features;
+mod fragments;
 mod kind;
 mod learn;
 mod listing;
 mod lists;
 mod mentions;
+mod peers;
 mod quotes;
 mod regression;
 mod sample;
@@ -26,7 +28,7 @@ mod tests;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Findings};
+use super::{Class, Findings, Settings};
 use crate::Result;
 use crate::names::Kind;
 use crate::progress::{Amount, Progress};
@@ -41,6 +43,7 @@ pub(super) const QUOTES: Handler = Handler::of::<quotes::FetchQuotes>();
 /// A part of the method `full` that can be left out, to see what it gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Step {
     /// The words near a mention, as features.
     NearbyWords,
@@ -56,8 +59,12 @@ pub enum Step {
     Lists,
     /// What is believed of the other names on its pages.
     Pages,
-    /// The regression that tells members from their near misses.
-    Contrast,
+    /// Whether members stand before it in addresses, as cities do before a region.
+    Addresses,
+    /// How often the names that are spelt like it are in generic patterns.
+    Namesakes,
+    /// Leaving out the parts of longer names.
+    Fragments,
     /// How often a name is in generic patterns, for how often it is mentioned.
     EvidenceRate,
     /// Learning again from what is believed.
@@ -82,10 +89,10 @@ impl FullSettings {
 pub(super) fn extract(
     corpus: &Corpus,
     classes: &[Class],
-    settings: &FullSettings,
-    seed: u64,
+    Settings { full: settings, random_seed, min_probability, .. }: &Settings,
     progress: &dyn Progress,
 ) -> Result<Vec<Findings>> {
+    let seed = *random_seed;
     let kinds: Vec<Kind> = classes.iter().map(|class| kind::of(corpus, class)).collect::<Result<_>>()?;
     let mut findings = vec![Findings::default(); classes.len()];
     for (kind, stage) in [(Kind::Proper, "Reading names"), (Kind::Common, "Reading nouns")] {
@@ -100,7 +107,13 @@ pub(super) fn extract(
         let find = |(class, sightings): (&&Class, &Vec<_>)| {
             progress.checkpoint()?;
             let subject = Subject::new(&survey, class, sightings, settings);
-            let found = listing::findings(corpus, &subject, &learn::learn(&subject, settings, seed));
+            let found = listing::findings(
+                corpus,
+                &subject,
+                &learn::learn(&subject, settings, seed),
+                settings,
+                *min_probability,
+            );
             progress.advance(1);
             found
         };

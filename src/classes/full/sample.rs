@@ -1,6 +1,11 @@
 //! Samples that merge: of each name's mentions, those whose wordings have the smallest hashes.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::query::merge_sorted;
 
@@ -12,8 +17,10 @@ pub(super) trait Item: Ord + Copy + Send {
 
 /// At most `most` of each name's `items`, sorted, and no two of them copies.
 pub(super) fn of<T: Item>(mut items: Vec<T>, most: usize) -> Vec<T> {
-    items.par_sort_unstable();
-    items.dedup_by_key(|item| item.identity());
+    items.sort_by_key(T::identity);
+    items.dedup_by(|copy, kept| {
+        (copy.identity() == kept.identity()).then(|| *kept = *copy.min(kept)).is_some()
+    });
     cut(items, most)
 }
 
@@ -31,6 +38,111 @@ fn cut<T: Item>(mut items: Vec<T>, most: usize) -> Vec<T> {
     });
     items.shrink_to_fit();
     items
+}
+
+/// A large sample is kept in so many buckets, which are sorted and merged apart.
+const BUCKETS: usize = 256;
+
+/// The samples of many names, which are numbered from zero.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Samples<T> {
+    buckets: Vec<Vec<T>>,
+}
+
+impl<T> Default for Samples<T> {
+    fn default() -> Self {
+        Self { buckets: (0..BUCKETS).map(|_| Vec::new()).collect() }
+    }
+}
+
+impl<T: Item> Samples<T> {
+    pub fn merge(self, other: Self, most: usize) -> Self {
+        Self {
+            buckets: self
+                .buckets
+                .into_par_iter()
+                .zip(other.buckets)
+                .map(|(one, other)| merge(one, other, most))
+                .collect(),
+        }
+    }
+
+    /// Makes it quick to find the sample of each of so many `names`.
+    pub fn by_name(self, names: usize) -> ByName<T> {
+        let mut ranges = vec![0..0; names];
+        for bucket in &self.buckets {
+            let mut start = 0;
+            for sample in bucket.chunk_by(have_one_name) {
+                ranges[sample[0].identity().0 as usize] = start..start + sample.len() as u32;
+                start += sample.len() as u32;
+            }
+        }
+        ByName { buckets: self.buckets, ranges }
+    }
+}
+
+fn have_one_name<T: Item>(one: &T, other: &T) -> bool {
+    one.identity().0 == other.identity().0
+}
+
+pub(super) struct ByName<T> {
+    buckets: Vec<Vec<T>>,
+    ranges: Vec<Range<u32>>,
+}
+
+impl<T> ByName<T> {
+    pub fn get(&self, name: usize) -> &[T] {
+        let Range { start, end } = self.ranges[name];
+        &self.buckets[name % BUCKETS][start as usize..end as usize]
+    }
+}
+
+/// Draws [`Samples`] on many threads, in memory that follows their size and not what they are drawn from.
+pub(super) struct Sampler<T> {
+    /// Each with the length at which it is next cut down.
+    buckets: Vec<Mutex<(Vec<T>, usize)>>,
+    /// For each name, a hash that no wording in its sample is above.
+    ceilings: Vec<AtomicU32>,
+    most: usize,
+}
+
+impl<T: Item> Sampler<T> {
+    const LEAST_CUT: usize = if cfg!(test) { 4 } else { 2048 };
+
+    pub fn new(names: usize, most: usize) -> Self {
+        Self {
+            buckets: (0..BUCKETS).map(|_| Mutex::new((Vec::new(), Self::LEAST_CUT))).collect(),
+            ceilings: (0..names).map(|_| AtomicU32::new(u32::MAX)).collect(),
+            most,
+        }
+    }
+
+    /// Whether an item could still be in the sample, and so is worth making.
+    pub fn admits(&self, name: u32, wording: u32) -> bool {
+        wording <= self.ceilings[name as usize].load(Relaxed)
+    }
+
+    pub fn add(&self, item: T) {
+        let bucket = &self.buckets[item.identity().0 as usize % BUCKETS];
+        let (items, next_cut) = &mut *bucket.lock().unwrap_or_else(PoisonError::into_inner);
+        items.push(item);
+        if items.len() >= *next_cut {
+            *items = of(std::mem::take(items), self.most);
+            *next_cut = Self::LEAST_CUT.max(2 * items.len());
+            let samples = items.chunk_by(have_one_name);
+            for (name, wording) in samples.filter_map(|sample| sample.get(self.most - 1)).map(T::identity) {
+                self.ceilings[name as usize].store(wording, Relaxed);
+            }
+        }
+    }
+
+    pub fn finish(self) -> Samples<T> {
+        let items = self
+            .buckets
+            .into_par_iter()
+            .map(|bucket| bucket.into_inner().unwrap_or_else(PoisonError::into_inner));
+        Samples { buckets: items.map(|(items, _)| of(items, self.most)).collect() }
+    }
 }
 
 /// How many different wordings a name has, judged from its `sample`: the more, the smaller its hashes are.
@@ -70,8 +182,10 @@ mod tests {
                 *kept = rest.min(*kept);
             }
             let naive = naive.into_iter().flat_map(|(name, all)| all.into_iter().take(3).map(move |one| (name, one.0, one.1)));
-            let merged = parts.into_iter().fold(Vec::new(), |all, part| merge(all, of(part, 3), 3));
-            prop_assert_eq!(merged, naive.collect::<Vec<_>>());
+            let (naive, sampler) = (naive.collect::<Vec<_>>(), Sampler::new(4, 3));
+            parts.iter().flatten().filter(|item| sampler.admits(item.0 as u32, item.1)).for_each(|&item| sampler.add(item));
+            prop_assert_eq!(&sampler.finish().buckets.concat(), &naive);
+            prop_assert_eq!(parts.into_iter().fold(Vec::new(), |all, part| merge(all, of(part, 3), 3)), naive);
         }
     }
 }

@@ -2,20 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::regression::{Regression, Weighted, quantile, total};
+use super::regression::{Regression, Weighted, quantile};
 use super::senses;
 use super::subject::{Entry, Given, Subject};
 
 /// The usual C, for members against the background.
-pub(super) const COST: f64 = 3.0;
+pub(super) const COST: f64 = 2.0;
 /// So many candidates, drawn by the square root of their mentions, stand for what is not in the class.
 const BACKGROUND: usize = 20_000;
 /// So many of the best candidates go on, beside the background and those with evidence.
 const SHORTLIST: usize = 150_000;
 /// Fewer examples than this show nothing that they have in common.
 const LEAST_EXAMPLES: usize = 3;
-/// The share of the examples that must score above nine tenths of the background. By chance, a tenth do.
-const LEAST_COHERENCE: f64 = 0.35;
+/// The most of all exposure that may score above the examples' lower quartile. By chance, three quarters does.
+const MOST_CROWD: f64 = 1.0 / 3.0;
 
 /// The shortlist. Its vectors have an item for each entry.
 pub(super) struct Start<'a> {
@@ -51,10 +51,15 @@ impl<'a> Start<'a> {
             .collect();
         let Regression { model, scores } = Regression::of(dictionary, &all, &positives, &negatives, COST);
 
-        let bar = quantile(&scores, &negatives, 0.9);
-        let above: Weighted = positives.iter().copied().filter(|&(index, _)| scores[index] > bar).collect();
+        let bar = quantile(&scores, &positives, 0.25);
+        let crowd: f64 = all
+            .iter()
+            .zip(&scores)
+            .filter(|(_, score)| **score > bar)
+            .map(|(entry, _)| entry.exposure())
+            .sum();
         let examples = positives.iter().filter(|example| example.1 > 0.5).count();
-        let shortfall = shortfall(subject, examples, total(&above) / total(&positives));
+        let shortfall = shortfall(subject, examples, crowd / all.iter().map(Entry::exposure).sum::<f64>());
 
         let is_likely = among_best(scores.clone(), if shortfall.is_some() { 0 } else { SHORTLIST });
         let is_known = |entry: &Entry| !entry.sightings.is_empty() || entry.given.is_some();
@@ -83,14 +88,14 @@ fn among_best(scores: Vec<f64>, count: usize) -> Vec<bool> {
     scores.into_iter().map(|score| score > bar).collect()
 }
 
-fn shortfall(subject: &Subject, examples: usize, coherence: f64) -> Option<String> {
+fn shortfall(subject: &Subject, examples: usize, crowd: f64) -> Option<String> {
     let plural = &subject.class.labels[0].plurals[0];
     if examples < LEAST_EXAMPLES {
         Some(format!(
             "it takes {LEAST_EXAMPLES} examples to learn from, and seeds and phrases like \"{plural} such as …\" gave \
              {examples}. Add labels after a /, give known instances with --seeds, or index more text"
         ))
-    } else if coherence < LEAST_COHERENCE {
+    } else if crowd > MOST_CROWD {
         Some(format!(
             "its {examples} examples, from seeds and phrases like \"{plural} such as …\", are not used alike. \
              Try a narrower label, give more known instances with --seeds, or index more text"

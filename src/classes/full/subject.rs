@@ -42,6 +42,11 @@ impl Entry<'_> {
         self.sightings.iter().filter(|sighting| sighting.shape.is_strong()).count() as f64
     }
 
+    /// What a member's sightings are in proportion to: its wordings to the power 3/4.
+    pub fn exposure(&self) -> f64 {
+        (self.wordings * self.wordings.sqrt()).sqrt()
+    }
+
     /// A number above 0 and up to 1, drawn by its key.
     pub fn lot(&self, seed: u64) -> f64 {
         ((mix(mix(seed, self.key), 0) >> 11) + 1) as f64 / (1u64 << 53) as f64

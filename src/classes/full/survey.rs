@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::evidence::{FindEvidence, Form, Sighting};
 use super::features::{Dictionary, Vector};
 use super::mentions::{GatherMentions, Mention};
+use super::sample::ByName;
 use super::{FullSettings, sample, symbols};
 use crate::Result;
 use crate::classes::Class;
@@ -25,8 +26,6 @@ pub(super) struct Candidate {
     /// In how many different wordings it is mentioned.
     pub wordings: f64,
     pub vector: Vector,
-    /// Where its mentions end among all.
-    end: usize,
 }
 
 pub(super) struct Survey {
@@ -36,7 +35,7 @@ pub(super) struct Survey {
     /// So many of them are there for every class. The rest are rare names that some class has evidence of.
     pub shared: usize,
     pub numbers: FxHashMap<u64, usize>,
-    mentions: Vec<Mention>,
+    mentions: ByName<Mention>,
     pub dictionary: Dictionary,
     /// The key of each word that has a symbol.
     pub words: Vec<u64>,
@@ -85,28 +84,17 @@ impl Survey {
         rare.dedup();
         names.extend(rare);
         let request = GatherMentions { lexicon: request.lexicon, names, words, most, seed };
-        let mentions = corpus.ask(&request)?;
+        let mentions = corpus.ask(&request)?.by_name(request.names.len());
         let GatherMentions { names, words, .. } = request;
         step()?;
 
-        let mut rest = &mentions[..];
-        let samples: Vec<&[Mention]> = (0..names.len() as u32)
-            .map(|number| {
-                rest.split_off(..rest.iter().take_while(|next| next.name == number).count())
-                    .unwrap_or_default()
-            })
-            .collect();
-        let dictionary = Dictionary::of(samples[..shared].iter().copied(), settings);
-        let candidate = |(&key, sample): (&u64, &&[Mention])| Candidate {
+        let dictionary = Dictionary::of((0..shared).map(|number| mentions.get(number)), settings);
+        let candidate = |(number, &key): (usize, &u64)| Candidate {
             key,
-            wordings: sample::wordings(sample, most),
-            vector: dictionary.vector(sample, |_| true),
-            end: sample.len(),
+            wordings: sample::wordings(mentions.get(number), most),
+            vector: dictionary.vector(mentions.get(number), |_| true),
         };
-        let mut candidates: Vec<Candidate> = names.par_iter().zip(&samples).map(candidate).collect();
-        for number in 1..candidates.len() {
-            candidates[number].end += candidates[number - 1].end;
-        }
+        let candidates = names.par_iter().enumerate().with_max_len(1024).map(candidate).collect();
         step()?;
         let numbers = names.into_iter().zip(0..).collect();
         Ok(Self { kind, candidates, shared, numbers, mentions, dictionary, words, sightings })
@@ -114,8 +102,7 @@ impl Survey {
 
     /// The sample of a candidate's mentions.
     pub fn mentions(&self, number: usize) -> &[Mention] {
-        let start = number.checked_sub(1).map_or(0, |previous| self.candidates[previous].end);
-        &self.mentions[start..self.candidates[number].end]
+        self.mentions.get(number)
     }
 }
 

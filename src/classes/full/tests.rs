@@ -10,8 +10,12 @@ fn class(labels: &str, seeds: &[&str], rejects: &[&str]) -> Class {
     Class { seeds: owned(seeds), rejects: owned(rejects), ..labels.parse().unwrap() }
 }
 
+fn uncut() -> Settings {
+    Settings { min_probability: 0.0, ..Settings::default() }
+}
+
 fn extract(corpus: &Corpus, class: Class) -> Findings {
-    classes::extract(corpus, &[class], &Settings::default(), &Silent).unwrap().remove(0)
+    classes::extract(corpus, &[class], &uncut(), &Silent).unwrap().remove(0)
 }
 
 fn believed(findings: &Findings) -> Vec<&str> {
@@ -53,7 +57,7 @@ fn how_many_believed(findings: &Findings, numbers: std::ops::Range<usize>) -> us
 fn the_sample_gives_whole_names_with_their_sentences() {
     let classes = [class("city", &[], &[]), class("film", &[], &[])];
     let corpus = Corpus::sample().unwrap();
-    let found = classes::extract(&corpus, &classes, &Settings::default(), &Silent).unwrap();
+    let found = classes::extract(&corpus, &classes, &uncut(), &Silent).unwrap();
     let (cities, films) = (believed(&found[0]), believed(&found[1]));
     for city in ["Paris", "Rio de Janeiro", "St. Louis", "São Paulo"] {
         assert!(cities.contains(&city) && !films.contains(&city), "{city}");
@@ -127,4 +131,18 @@ fn too_little_is_said_to_be_too_little() {
         assert!(found.shortfall.as_ref().is_some_and(|text| text.contains(cause)), "{:?}", found.shortfall);
         assert!(believed(&found).is_empty());
     }
+}
+
+#[test]
+fn a_fragment_is_left_out_unless_a_label_names_it() {
+    let mut pages = language_pages();
+    for (number, is_named) in [(300, false), (301, true)] {
+        let (part, whole) = (name(number), format!("{} {}", name(number + 10), name(number)));
+        let label = if is_named { format!(" He knows languages such as {part}.") } else { String::new() };
+        let uses = [&whole, &part].map(|name| SPOKEN.join(" ").replace('_', name)).join(" ");
+        pages.push(format!("{uses} He knows languages such as {whole}.{label}"));
+    }
+    let found = extract(&corpus_of(&pages, 100_000), class("language", &[], &[]));
+    assert!(probability(&found, &format!("{} {}", name(310), name(300))) > 0.5);
+    assert_eq!((probability(&found, &name(300)), probability(&found, &name(301)) > 0.5), (0.0, true));
 }

@@ -45,12 +45,17 @@ pub(super) fn bootstrap(corpus: &Corpus, classes: &[Class], settings: &Settings)
     };
     let background = paper.background()?.into_iter().filter(|other| !is_asked(other));
     let all: Vec<Class> = classes.iter().cloned().chain(background).collect();
-    let mut all: Vec<Baseline> =
-        all.into_par_iter().map(|class| Baseline::start(corpus, class, settings)).collect::<Result<_>>()?;
+    let mut all: Vec<Baseline> = all
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|class| Baseline::start(corpus, class, settings))
+        .collect::<Result<_>>()?;
     // The first round chooses better seeds from the same pool. The second chooses those to learn patterns from.
     for (pool, seeds) in [(paper.candidates, paper.seeds), (usize::MAX, paper.pattern_seeds)] {
         exchange_negatives(&mut all, paper.candidates);
-        all.par_iter_mut().try_for_each(|baseline| baseline.retrain(corpus, pool, seeds, settings))?;
+        all.par_iter_mut()
+            .with_max_len(1)
+            .try_for_each(|baseline| baseline.retrain(corpus, pool, seeds, settings))?;
     }
     exchange_negatives(&mut all, paper.candidates);
     all.truncate(classes.len());

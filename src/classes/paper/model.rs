@@ -1,5 +1,6 @@
 //! All that is learned about a class before its extractions are assessed.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::bootstrap::{Baseline, bootstrap};
@@ -51,13 +52,13 @@ pub(crate) fn learn(
     progress: &dyn Progress,
 ) -> Result<Vec<Model>> {
     progress.stage("Choosing seeds", Amount::Unknown);
-    let baselines = bootstrap(corpus, classes, settings)?;
+    let baselines = corpus.asking_often(|| bootstrap(corpus, classes, settings))?;
     progress.stage("Extracting", Amount::Steps(classes.len() as u64));
     let model = |baseline| {
         progress.checkpoint()?;
         Model::new(corpus, baseline, settings, with_patterns).inspect(|_| progress.advance(1))
     };
-    baselines.into_iter().map(model).collect()
+    baselines.into_par_iter().map(model).collect()
 }
 
 impl Model {

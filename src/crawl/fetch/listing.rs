@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use flate2::bufread::MultiGzDecoder;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -82,7 +82,7 @@ pub(super) fn sample(listing: &str, count: usize, seed: u64) -> Result<Vec<Liste
     }
     paths.sort_by_cached_key(|&path| (xxh3_64_with_seed(path.as_bytes(), seed), path));
     paths.dedup();
-    let mut namesakes = HashMap::<_, usize>::new();
+    let mut namesakes = FxHashMap::<_, usize>::default();
     for path in &paths {
         *namesakes.entry(file_name(path)).or_default() += 1;
     }
@@ -108,7 +108,8 @@ mod tests {
         let twenty = sample(&listing, 20, 1).unwrap();
         assert_eq!(twenty[..8], sample(&listing, 8, 1).unwrap());
         assert_ne!(twenty, sample(&listing, 20, 2).unwrap());
-        let segments: hashbrown::HashSet<_> = twenty.iter().map(|file| file.path.split('/').next()).collect();
+        let segments: rustc_hash::FxHashSet<_> =
+            twenty.iter().map(|file| file.path.split('/').next()).collect();
         assert!(segments.len() > 5);
     }
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Writer;
 use super::plan::{Hashes, hash_files};
-use super::task::{Built, Task};
+use super::shard_writer::Built;
+use super::task::Task;
 use crate::index::codec;
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};

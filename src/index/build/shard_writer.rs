@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::BuildOptions;
 use super::feed::Item;
 use super::names::{self, Names};
@@ -21,6 +23,14 @@ const MOST_STRING_BYTES: usize = 2 << 30;
 /// The least memory in which a shard of `words` words of ordinary text is sure to be built.
 pub(super) fn memory_for(words: u64) -> u64 {
     FIXED_MEMORY + words * 32
+}
+
+/// A step of a task that is ready to be committed. A task's steps are committed in order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Built {
+    pub(super) shard: Option<(ShardEntry, Holdings)>,
+    /// The files, by hash, that have no documents beyond this shard.
+    pub(super) ended: Vec<(String, Reading)>,
 }
 
 pub(super) struct ShardWriter {
@@ -45,6 +55,8 @@ struct Text {
     intake: Intake,
     entry: ShardEntry,
     holdings: Holdings,
+    /// The files that end among them.
+    ended: Vec<(String, Reading)>,
     most_words: u64,
     most_memory: u64,
 }
@@ -56,6 +68,7 @@ impl ShardWriter {
             intake: Intake::new(),
             entry: ShardEntry { file: names.new_shard(), ..ShardEntry::default() },
             holdings: Holdings::new(),
+            ended: Vec::new(),
             most_words: options.shard_words(),
             // The documents on their way in take a few hundredths.
             most_memory: options.memory.saturating_sub(FIXED_MEMORY + options.memory / 32),
@@ -71,28 +84,37 @@ impl ShardWriter {
         self.text.entry.full
     }
 
-    /// Takes from the front of `items` until the shard is full, while `meanwhile` runs beside it. The files
-    /// that end among them go to `ended`.
+    /// A bound on the memory that it holds now.
+    pub fn memory(&self) -> u64 {
+        self.text.intake.memory() as u64 + FIXED_MEMORY
+    }
+
+    /// What the build may use beside this shard until it is written.
+    pub fn spare_memory(&self) -> u64 {
+        self.text.most_memory.saturating_sub(self.text.intake.peak_memory() as u64)
+    }
+
+    /// Takes from the front of `items` until the shard is full, while `meanwhile` runs beside it.
     pub fn add<T: Send>(
         &mut self,
         items: &mut VecDeque<Item>,
-        ended: &mut Vec<(String, Reading)>,
         meanwhile: impl FnOnce() -> T + Send,
     ) -> Result<T> {
         let unstored = std::mem::take(&mut self.unstored);
         let (tokenised, (result, stored)) = rayon::join(
-            || self.text.add(items, ended),
+            || self.text.add(items),
             || rayon::join(meanwhile, || store(&mut self.fulltext, unstored)),
         );
         self.unstored = tokenised;
         stored.map(|()| result)
     }
 
-    /// Writes the shard's file, durably; `None` if it has no document.
-    pub fn finish(self, names: &Names) -> Result<Option<(ShardEntry, Holdings)>> {
-        let Self { text: Text { intake, mut entry, holdings, .. }, mut fulltext, unstored, scratch } = self;
+    /// Writes the shard's file, durably, unless it has no document.
+    pub fn finish(self, names: &Names) -> Result<Built> {
+        let Self { text: Text { intake, mut entry, holdings, ended, .. }, mut fulltext, unstored, scratch } =
+            self;
         if entry.documents == 0 {
-            return Ok(None);
+            return Ok(Built { shard: None, ended });
         }
         let path = names.folder.join(&entry.file);
         let mut file = SectionWriter::create(&path)?;
@@ -107,7 +129,7 @@ impl ShardWriter {
         drop(scratch);
         entry.checksum = file.finish()?;
         std::mem::forget(unfinished);
-        Ok(Some((entry, holdings)))
+        Ok(Built { shard: Some((entry, holdings)), ended })
     }
 }
 
@@ -116,11 +138,7 @@ fn store(fulltext: &mut FullTextWriter, documents: Vec<(Stored, String)>) -> Res
 }
 
 impl Text {
-    fn add(
-        &mut self,
-        items: &mut VecDeque<Item>,
-        ended: &mut Vec<(String, Reading)>,
-    ) -> Vec<(Stored, String)> {
+    fn add(&mut self, items: &mut VecDeque<Item>) -> Vec<(Stored, String)> {
         let mut tokenised = Vec::new();
         // The end of a file stays with its last document, even in a full shard.
         while let Some(item) =
@@ -132,7 +150,7 @@ impl Text {
                     self.add_document(&stored, &host);
                     tokenised.push((stored, host));
                 }
-                Item::EndOfFile(hash, reading) => ended.push((hash, reading)),
+                Item::EndOfFile(hash, reading) => self.ended.push((hash, reading)),
             }
         }
         tokenised

@@ -68,7 +68,7 @@ unsafe impl stable_deref_trait::StableDeref for Mapping {}
 
 /// Starts to load `items[index]` into the cache. Any index is harmless.
 #[inline(always)]
-pub(in crate::index) fn prefetch<T>(items: &[T], index: usize) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     let address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault.

@@ -9,8 +9,8 @@ mod writer;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use memory::memory_allowed;
-pub(super) use memory::{Scratch, prefetch};
+pub(super) use memory::Scratch;
+pub(crate) use memory::{memory_allowed, prefetch};
 pub(super) use packed::Packed;
 pub(super) use reader::{Array, Section, SectionFile};
 pub(super) use strings::{Strings, StringsBuilder};

@@ -38,26 +38,15 @@ impl Batch {
         for length in phrases.iter().map(|phrase| phrase.as_ref().len()) {
             match text::plain_words(rest.as_bytes(), length) {
                 Some(words) => words.for_each(|word| batch.push(rest, word)),
-                None => batch.push_symbols(rest, length),
+                None => text::for_each_word_or_break(&rest[..length], |word| match word {
+                    Some(word) => batch.push(rest, word.start..word.end()),
+                    None => batch.keys.push(Key::of(text::BREAK)),
+                }),
             }
             batch.ends.push(batch.keys.len());
             rest = &rest[length..];
         }
         batch
-    }
-
-    /// Adds the symbols of the first `length` bytes of `padded`.
-    fn push_symbols(&mut self, padded: &str, length: usize) {
-        let mut previous = None;
-        for word in text::words(&padded[..length]) {
-            if previous
-                .replace(word.text)
-                .is_some_and(|before| text::break_in(before, word.gap, word.text).is_some())
-            {
-                self.keys.push(Key::of(text::BREAK));
-            }
-            self.push(padded, word.start..word.end());
-        }
     }
 
     #[inline(always)]

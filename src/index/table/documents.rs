@@ -132,7 +132,6 @@ impl Documents {
     }
 
     /// The number of documents.
-    #[expect(clippy::len_without_is_empty, reason = "no shard is")]
     pub fn len(&self) -> u32 {
         self.ends.len() as u32
     }

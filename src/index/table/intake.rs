@@ -118,12 +118,16 @@ impl Intake {
         self.pieces.strings().bytes() + self.words.strings().bytes() + self.documents.string_bytes()
     }
 
+    /// A bound on the memory that it holds now.
+    pub fn memory(&self) -> usize {
+        let entries = self.tokens.len() + self.words.strings().len() + self.documents.locator().documents();
+        size_of_val(&self.stream[..]) + entries * 96 + self.string_bytes() * 3
+    }
+
     /// A bound on the memory that the shard takes from now until it is written.
     pub fn peak_memory(&self) -> usize {
-        // The stream stays, and the postings are made from it while the suffixes are sorted.
-        const BYTES_PER_SYMBOL: usize = 4 + 4 + sort::BYTES_PER_SYMBOL;
-        let entries = self.tokens.len() + self.words.strings().len() + self.documents.locator().documents();
-        self.stream.len() * BYTES_PER_SYMBOL + entries * 96 + self.string_bytes() * 3
+        // The postings are made from the stream while the suffixes are sorted.
+        self.memory() + self.stream.len() * (size_of::<u32>() + sort::BYTES_PER_SYMBOL)
     }
 
     pub fn finish(self) -> Numbered {

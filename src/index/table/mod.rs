@@ -16,6 +16,7 @@ mod vocabulary;
 
 use std::ops::{AddAssign, Range};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use batch::Batch;
@@ -114,8 +115,19 @@ impl Table {
     ///
     /// The text of the next few hits is loaded ahead, so reading around each position is cheap.
     pub fn positions(&self, hits: Hits) -> impl ExactSizeIterator<Item = u32> {
+        self.positions_of(hits.ranks())
+    }
+
+    /// [`Self::positions`] in parts, for several threads.
+    pub fn positions_in_parts(&self, hits: Hits) -> impl ParallelIterator<Item = impl Iterator<Item = u32>> {
+        const PART: u32 = if cfg!(test) { 5 } else { 1 << 14 };
+        let ranks = hits.ranks();
+        let part = move |start: u32| self.positions_of(start..ranks.end.min(start.saturating_add(PART)));
+        ranks.into_par_iter().step_by(PART as usize).map(part)
+    }
+
+    fn positions_of(&self, Range { start, end }: Range<u32>) -> impl ExactSizeIterator<Item = u32> {
         const BURST: u32 = 32;
-        let Range { start, end } = hits.ranks();
         let load = move |from: u32, count: u32| {
             for rank in from..end.min(from + count) {
                 self.stream.prefetch(self.suffixes.position(rank).saturating_sub(3), 8);

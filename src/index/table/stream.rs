@@ -81,7 +81,6 @@ impl Stream {
     }
 
     /// The number of positions: words, breaks and ends.
-    #[expect(clippy::len_without_is_empty, reason = "it starts with an end")]
     pub fn len(&self) -> u32 {
         self.stream.len()
     }
@@ -216,11 +215,5 @@ impl Stream {
     #[inline(always)]
     pub fn prefetch_word(&self, position: u32) {
         prefetch(&self.tokens, self.unless_usual(self.piece(position)) as usize);
-    }
-
-    /// Starts to load what [`Self::token`] needs beyond the position itself.
-    #[inline(always)]
-    pub fn prefetch_token(&self, position: u32) {
-        prefetch(&self.tokens, self.piece(position) as usize);
     }
 }

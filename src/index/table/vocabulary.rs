@@ -50,7 +50,6 @@ impl Vocabulary {
     }
 
     /// The number of ids, the two that are no words included.
-    #[expect(clippy::len_without_is_empty, reason = "it never is")]
     pub fn len(&self) -> usize {
         self.words.len()
     }

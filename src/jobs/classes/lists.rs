@@ -56,8 +56,9 @@ pub(super) fn repeat(
     warn_of_absent_seeds(corpus, plan, progress)?;
     let uncut = classes::Settings { min_probability: 0.0, ..plan.settings.clone() };
     let inputs = (corpus.index().totals().fingerprint, corpus.engine(), &plan.classes, &uncut);
-    let findings =
+    let mut findings: Vec<Findings> =
         run.cached("Extracting", &inputs, || classes::extract(corpus, &plan.classes, &uncut, progress))?;
+    findings.iter_mut().for_each(|found| found.cut_below(plan.settings.min_probability));
     finish(run, corpus, plan, findings, out, sink, progress).map(drop)
 }
 
@@ -71,13 +72,11 @@ fn finish(
     run: Run,
     corpus: &Corpus,
     plan: &Plan,
-    mut findings: Vec<Findings>,
+    findings: Vec<Findings>,
     out: &Path,
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<Vec<Findings>> {
-    let least = plan.settings.min_probability;
-    findings.iter_mut().for_each(|found| found.instances.retain(|instance| instance.probability >= least));
     let results: Vec<(&Class, &Findings)> = plan.classes.iter().zip(&findings).collect();
     run.timed("Writing", || {
         for (class, found) in &results {

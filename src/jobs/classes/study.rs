@@ -246,7 +246,12 @@ impl Study {
                 if settings.is_from_paper() && (&settings.paper, settings.random_seed) == learning {
                     return models.iter().map(|model| model.findings(corpus()?, settings)).collect();
                 }
-                classes::extract(corpus()?, classes, settings, progress)
+                classes::extract(
+                    corpus()?,
+                    classes,
+                    &Settings { min_probability: 0.0, ..settings.clone() },
+                    progress,
+                )
             })
         };
         let findings: Vec<Vec<Findings>> = self.arms.iter().map(find).collect::<Result<_>>()?;
@@ -273,7 +278,10 @@ impl Study {
 fn changed(settings: &Settings, changes: toml::Table) -> Result<Settings, String> {
     let mut table = toml::Table::try_from(settings).map_err(|error| error.to_string())?;
     // A method is a preset of these two, so inherited ones would undo it.
-    if changes.contains_key("method") {
+    if let Some(method) = changes.get("method") {
+        if method.as_str() == Some("full") {
+            table.remove("budget");
+        }
         table.remove("extractors");
         table.remove("assessment");
     }

@@ -36,7 +36,6 @@ pub struct Chart {
 #[derive(Clone, Debug)]
 pub struct Axis {
     label: String,
-    pub(super) is_logarithmic: bool,
     pub(super) included: Vec<f64>,
 }
 
@@ -62,24 +61,15 @@ pub struct Point {
 }
 
 impl Axis {
-    /// A linear axis.
+    /// An axis that spans the points.
     pub fn new(label: impl Into<String>) -> Self {
-        Self { label: label.into(), is_logarithmic: false, included: Vec::new() }
+        Self { label: label.into(), included: Vec::new() }
     }
 
     /// Makes the axis reach `value`, such as 0, even if no point does.
     pub fn including(mut self, value: f64) -> Self {
         self.included.push(value);
         self
-    }
-
-    /// Makes the axis logarithmic.
-    pub fn logarithmic(self) -> Self {
-        Self { is_logarithmic: true, ..self }
-    }
-
-    pub(super) fn can_show(&self, value: f64) -> bool {
-        value.is_finite() && (value > 0.0 || !self.is_logarithmic)
     }
 }
 
@@ -92,9 +82,8 @@ impl Point {
 
 impl Chart {
     fn shown(&self, series: &Series) -> Vec<Point> {
-        let points =
-            series.points.iter().filter(|point| self.x.can_show(point.x) && self.y.can_show(point.y));
-        let can_show = |&(low, high): &(f64, f64)| self.y.can_show(low) && self.y.can_show(high);
+        let points = series.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite());
+        let can_show = |&(low, high): &(f64, f64)| low.is_finite() && high.is_finite();
         points.map(|point| Point { interval: point.interval.filter(can_show), ..*point }).collect()
     }
 }

@@ -22,19 +22,6 @@ const SCRIPT: &str = include_str!("page.js");
 
 /// A report. Figures and warnings stand at its top, and the rest follows in the order of the calls.
 /// [`Display`](fmt::Display) gives the HTML, which depends on nothing but those calls.
-///
-/// ```
-/// use suchas::report::html::{Page, Table};
-/// use suchas::report::{Cell, RowSink};
-///
-/// let mut table = Table::new("Cities").highlight("instance", "evidence");
-/// table.columns(&["instance", "evidence"])?;
-/// table.row(&[Cell::Text("Oslo"), Cell::Text("We saw cities such as Oslo.")])?;
-/// let mut page = Page::new("city");
-/// page.figure("instances", 1).heading("Instances").table(table);
-/// assert!(page.to_string().contains("Oslo"));
-/// # Ok::<(), suchas::Error>(())
-/// ```
 #[derive(Debug, Default)]
 pub struct Page {
     title: String,

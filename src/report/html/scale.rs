@@ -6,8 +6,6 @@ use super::Axis;
 const STEPS: f64 = 5.0;
 
 pub(super) struct Scale {
-    is_logarithmic: bool,
-    /// The ends, as logarithms if the scale is logarithmic.
     low: f64,
     high: f64,
     /// Values and their labels, from one end to the other.
@@ -17,35 +15,30 @@ pub(super) struct Scale {
 impl Scale {
     /// The shortest scale with round ends that holds `values` and those that `axis` asks for.
     pub fn new(axis: &Axis, values: impl Iterator<Item = f64>) -> Self {
-        let is_logarithmic = axis.is_logarithmic;
-        let values = values.chain(axis.included.iter().copied()).filter(|&value| axis.can_show(value));
-        let values = values.map(|value| if is_logarithmic { libm::log10(value) } else { value });
+        let values = values.chain(axis.included.iter().copied()).filter(|value| value.is_finite());
         let ends = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = match ends.unwrap_or((0.0, 1.0)) {
             (low, high) if high - low > 1e-9 * high.abs() => (low, high),
             (low, high) => (low.min(0.0), if high > 0.0 { high } else { 1.0 }),
         };
 
-        let least_step = ((high - low) / STEPS).max(if is_logarithmic { 1.0 } else { 0.0 });
+        let least_step = (high - low) / STEPS;
         let power = libm::exp10(libm::log10(least_step).floor());
         let step = [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= 0.75 * least_step);
         let step = step.unwrap_or(10.0) * power;
         // Rounding must not add a step to an end that is already round.
         let first = (low / step + 1e-6).floor() as i64;
         let last = ((high / step - 1e-6).ceil() as i64).max(first + 1);
-        let tick = |number: i64| {
-            let place = number as f64 * step;
-            let (value, finest) =
-                if is_logarithmic { (libm::exp10(place), libm::exp10(place)) } else { (place, step) };
-            (value, label(value, (-libm::log10(finest) - 1e-6).ceil().max(0.0) as usize))
-        };
-        let ticks = (first..=last).map(tick).collect();
-        Self { is_logarithmic, low: first as f64 * step, high: last as f64 * step, ticks }
+        let decimals = (-libm::log10(step) - 1e-6).ceil().max(0.0) as usize;
+        let ticks = (first..=last)
+            .map(|number| number as f64 * step)
+            .map(|value| (value, label(value, decimals)))
+            .collect();
+        Self { low: first as f64 * step, high: last as f64 * step, ticks }
     }
 
     /// Where `value` lies: 0 at the low end and 1 at the high one.
     pub fn place(&self, value: f64) -> f64 {
-        let value = if self.is_logarithmic { libm::log10(value) } else { value };
         (value - self.low) / (self.high - self.low)
     }
 }
@@ -71,7 +64,6 @@ mod tests {
         let axis = || Axis::new("");
         assert_eq!(labels(axis(), &[0.8, 0.95]), "0.80 0.85 0.90 0.95");
         assert_eq!(labels(axis().including(0.0), &[700.0, 3900.0]), "0 1,000 2,000 3,000 4,000");
-        assert_eq!(labels(axis().logarithmic(), &[0.0, 0.5, 700.0]), "0.1 1 10 100 1,000");
         assert_eq!(labels(axis(), &[3.0, f64::NAN]), "0.0 0.5 1.0 1.5 2.0 2.5 3.0");
         assert_eq!(labels(axis(), &[]), "0.0 0.2 0.4 0.6 0.8 1.0");
     }

@@ -1,0 +1,21 @@
+//! What this repository's own binary, Python binding, benchmarks and fuzzers need beyond the public API.
+//! Any release may change it.
+
+pub use crate::cli::run as run_command;
+pub use crate::crawl::typed::read_names;
+pub use crate::crawl::{Document, Entry, Reader, find};
+pub use crate::events::{DEFAULT_WORDNET, Treebank, WordNet};
+pub use crate::index::{Batch, Builders, Index, Shard, carry_out, open_shard};
+pub use crate::query::{Cluster, Handler};
+pub use crate::report::{Cell, RowSink, inert};
+pub use crate::text::words;
+
+/// Whole commands, which give their tables to a [`RowSink`].
+pub mod jobs {
+    pub use crate::jobs::classes::{Plan, extract, list};
+    pub use crate::jobs::experiment::ExperimentFile;
+    pub use crate::jobs::{
+        CountOptions, Info, Phrases, Workload, count, counts, fill, grid, handler, index_on, locate, run,
+        search, warn_if_incomplete,
+    };
+}
