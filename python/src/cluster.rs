@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use suchas::internal::{self, Builders, Cluster, Handler, jobs};
+use suchas::internal::{self, Builders, Cluster, Encoded, Handler, jobs};
 
 use crate::job::{Job, carried, exception};
 
@@ -32,8 +32,10 @@ impl Dask {
 }
 
 impl Cluster for Dask {
-    fn ask(&self, name: &str, request: Vec<u8>) -> suchas::Result<Vec<Vec<u8>>> {
-        self.call(|cluster| cluster.call_method1("ask", (name, request))?.extract())
+    fn ask(&self, name: &str, request: Vec<u8>) -> suchas::Result<Vec<Encoded>> {
+        let answers: Vec<PyBackedBytes> =
+            self.call(|cluster| cluster.call_method1("ask", (name, request))?.extract())?;
+        Ok(answers.into_iter().map(|answer| Box::new(answer) as Encoded).collect())
     }
 }
 

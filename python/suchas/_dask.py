@@ -26,6 +26,8 @@ SHARDS_A_TASK = 16
 """A task answers for so many shards at most, which bounds what is lost with a worker."""
 ROLL_CALL = 1.0
 """The list of workers is kept for so many seconds."""
+BOARDING = 0.003
+"""A round trip waits so many seconds for the requests of other threads."""
 PATIENCE = 0.1
 """A build looks for Ctrl-C after so many seconds."""
 
@@ -88,24 +90,27 @@ class Cluster:
         self._warn_of_memory_limits()
 
     def ask(self, name: str, request: bytes) -> list[bytes]:
-        """The answers of all shards, merged down to a few.
-
-        A round trip costs Dask far more than a small request costs a worker. So there is one at a time, and it
-        takes the requests of all the threads that have asked since the last began.
-        """
+        """The answers of all shards, merged down to a few."""
         reply: Reply[list[bytes]] = Reply()
         self.waiting.put((Request(name, request), reply))
-        with self.travelling:
-            if not reply.done():
-                batch = _drained(self.waiting)
-                try:
-                    parts = self._ask_together([request for request, _ in batch])
-                    for number, (_, each) in enumerate(batch):
-                        each.set_result([answers[number] for answers in parts])
-                except BaseException as error:
-                    for _, each in batch:
-                        each.set_exception(error)
+        threading.Thread(target=self._travel, daemon=True).start()
         return reply.result()
+
+    def _travel(self) -> None:
+        """Carry all the requests that wait. A round trip costs Dask far more than a small request costs a worker."""
+        with self.travelling:
+            if self.waiting.empty():
+                return
+            time.sleep(BOARDING)
+            requests, replies = zip(*_drained(self.waiting), strict=True)
+            try:
+                parts = self._ask_together(list(requests))
+            except BaseException as error:
+                for reply in replies:
+                    reply.set_exception(error)
+            else:
+                for reply, *answers in zip(replies, *parts, strict=True):
+                    reply.set_result(answers)
 
     def _ask_together(self, requests: list[Request]) -> list[list[bytes]]:
         """A few parts, each with an answer to every request."""
@@ -121,7 +126,8 @@ class Cluster:
                 self._submit(NOWHERE, _merge, shared, some) if len(some) > 1 else some[0]
                 for some in _runs(parts, FAN_IN)
             ]
-        gathered: list[list[bytes]] = self.client.gather(parts)
+        # By way of the scheduler, large answers take twice as long.
+        gathered: list[list[bytes]] = self.client.gather(parts, direct=self.client.direct_to_workers is not False)
         return gathered
 
     def _current_homes(self) -> dict[str, list[ShardFile]]:

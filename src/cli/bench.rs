@@ -11,10 +11,6 @@ use crate::jobs::{self, Workload};
 use crate::progress::{Amount, Progress};
 use crate::query::Engine;
 
-/// Measure the throughput and latency of counting, on your own index
-///
-/// Phrases are drawn at random from the index, and counted from text. The latencies are those of one call,
-/// which counts a batch, a whole grid or a single phrase.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  suchas bench\n  suchas bench --threads 1 --engine tantivy")]
 pub(super) struct BenchArguments {

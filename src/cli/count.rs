@@ -11,10 +11,6 @@ use crate::jobs::{self, CountOptions, PhraseFile, Phrases};
 use crate::query::{Engine, Filter, Grouping, Match};
 use crate::{Error, Result};
 
-/// Count phrases exactly: the documents that hold each, and its occurrences
-///
-/// Letter case and punctuation inside a sentence are ignored. A phrase crosses the end of a sentence or a
-/// line only where it has one itself.
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas count \"cities such as\" \"New York\"

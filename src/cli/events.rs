@@ -13,7 +13,6 @@ use crate::progress::Progress;
 use crate::query::Corpus;
 use crate::{Error, Result};
 
-/// Learn the patterns that fill an event's roles, and extract with them
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas events learn examples/acquisitions.toml --out out/acquisitions

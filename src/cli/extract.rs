@@ -12,9 +12,6 @@ use crate::jobs::experiment::ExperimentFile;
 use crate::query::{Corpus, Engine};
 use crate::{Error, Result, jobs};
 
-/// List the instances of classes, each with a probability and a sentence that supports it
-///
-/// Prints the top of each list, and writes the lists, their patterns and a report in a folder.
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas extract city film --sample
@@ -50,7 +47,6 @@ pub(super) struct ExtractArguments {
     shared: Shared,
 }
 
-/// Run an experiment file, and write its tables and its report
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas run experiments/downey-2004.toml --data data/

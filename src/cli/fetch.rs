@@ -10,10 +10,6 @@ use crate::crawl::{self, FetchOptions};
 use crate::progress::Progress;
 use crate::report::Cell;
 
-/// Download a sample of WET files from Common Crawl
-///
-/// The files go into corpus/CRAWL/, where `suchas index` finds them. Each has about 65 MB and 21,000 pages. Run
-/// again, it skips the files that are there.
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas fetch latest --files 8 && suchas index --lang eng

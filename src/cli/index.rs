@@ -13,10 +13,6 @@ use crate::index::BuildOptions;
 use crate::jobs::{self, Info, counted};
 use crate::report::{Cell, Format, inert};
 
-/// Index crawl files or folders; run again, it adds what is new
-///
-/// Reads WET, WARC, JSON Lines, Parquet and .txt files, plain or compressed with gzip or zstd. Damaged parts
-/// are named and the rest is indexed. If it is stopped, the same command resumes.
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas index
@@ -67,7 +63,6 @@ impl IndexArguments {
     }
 }
 
-/// Show what the index holds, and what was lost on the way in
 #[derive(Args)]
 #[command(after_help = "Examples:\n  suchas info\n  suchas info --format json")]
 pub(super) struct InfoArguments {}
@@ -131,7 +126,6 @@ fn print_for_reading(info: &Info, session: &Session) -> Result<()> {
     if problems.is_empty() { Ok(()) } else { session.print(&format!("{problems}\n")) }
 }
 
-/// Check every byte of the index against its checksums, and its counts against tantivy's
 #[derive(Args)]
 #[command(after_help = "Example:\n  suchas verify --index /mnt/copy/index")]
 pub(super) struct VerifyArguments {}

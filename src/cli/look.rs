@@ -10,10 +10,6 @@ use crate::names::FillOptions;
 use crate::query::{HitOrder, LocateOptions};
 use crate::{Result, jobs};
 
-/// List what stands in a pattern's slot, commonest first
-///
-/// A slot at the edge of the pattern takes a run of capitalised words, or else one word. A slot inside it
-/// takes up to four words.
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas fill \"headquartered in <X>\" --limit 20
@@ -43,7 +39,6 @@ impl FillArguments {
     }
 }
 
-/// List every hit of phrases, with the text around it and the record that it is in
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas locate \"as a matter of fact\" --sort right --limit 30
@@ -86,10 +81,6 @@ impl LocateArguments {
     }
 }
 
-/// Find the documents that best match a query, each with its best passage
-///
-/// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT excludes, site:HOST keeps a
-/// host and its subdomains, and parentheses group. Any other punctuation is text.
 #[derive(Args)]
 #[command(after_help = "Examples:
   suchas search volcano eruption

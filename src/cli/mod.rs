@@ -40,19 +40,53 @@ struct Arguments {
     common: Common,
 }
 
+// Building every command's arguments would take longer than counting a phrase.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Download a sample of WET files from Common Crawl
+    ///
+    /// The files go into corpus/CRAWL/, where `suchas index` finds them. Each has about 65 MB and 21,000 pages. Run
+    /// again, it skips the files that are there.
     Fetch(fetch::FetchArguments),
+    /// Index crawl files or folders; run again, it adds what is new
+    ///
+    /// Reads WET, WARC, JSON Lines, Parquet and .txt files, plain or compressed with gzip or zstd. Damaged parts
+    /// are named and the rest is indexed. If it is stopped, the same command resumes.
     Index(index::IndexArguments),
+    /// Count phrases exactly: the documents that hold each, and its occurrences
+    ///
+    /// Letter case and punctuation inside a sentence are ignored. A phrase crosses the end of a sentence or a
+    /// line only where it has one itself.
     Count(count::CountArguments),
+    /// List what stands in a pattern's slot, commonest first
+    ///
+    /// A slot at the edge of the pattern takes a run of capitalised words, or else one word. A slot inside it
+    /// takes up to four words.
     Fill(look::FillArguments),
+    /// List every hit of phrases, with the text around it and the record that it is in
     Locate(look::LocateArguments),
+    /// Find the documents that best match a query, each with its best passage
+    ///
+    /// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT excludes, site:HOST keeps a
+    /// host and its subdomains, and parentheses group. Any other punctuation is text.
     Search(look::SearchArguments),
+    /// List the instances of classes, each with a probability and a sentence that supports it
+    ///
+    /// Prints the top of each list, and writes the lists, their patterns and a report in a folder.
     Extract(extract::ExtractArguments),
+    /// Learn the patterns that fill an event's roles, and extract with them
     Events(events::EventsArguments),
+    /// Run an experiment file, and write its tables and its report
     Run(extract::RunArguments),
+    /// Measure the throughput and latency of counting, on your own index
+    ///
+    /// Phrases are drawn at random from the index, and counted from text. The latencies are those of one call,
+    /// which counts a batch, a whole grid or a single phrase.
     Bench(bench::BenchArguments),
+    /// Show what the index holds, and what was lost on the way in
     Info(index::InfoArguments),
+    /// Check every byte of the index against its checksums, and its counts against tantivy's
     Verify(index::VerifyArguments),
     /// Print a script that completes suchas's commands in a shell
     #[command(

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +59,8 @@ impl Inventory {
         // Words meet by chance more often than capitals do.
         let least = if kind == Kind::Proper { 2 } else { 3 };
         stretches.retain(|(_, tally)| tally.all >= least || tally.quoted > 0);
-        stretches.sort_unstable_by_key(|&(key, tally)| (Reverse(tally.sentences()), Reverse(tally.all), key));
+        stretches
+            .par_sort_unstable_by_key(|&(key, tally)| (Reverse(tally.sentences()), Reverse(tally.all), key));
         stretches.truncate(MOST_STRETCHES);
         let mut names = Vec::new();
         for &(key, tally) in &stretches {
@@ -71,7 +73,7 @@ impl Inventory {
             lexicon.ordinary =
                 words.iter().filter(|(_, cases)| cases.small > cases.capital).map(|word| word.0).collect();
         }
-        words.sort_unstable_by_key(|&(key, cases)| (Reverse(cases.small + cases.capital), key));
+        words.par_sort_unstable_by_key(|&(key, cases)| (Reverse(cases.small + cases.capital), key));
         Ok(Self { lexicon, names, words: words.into_iter().map(|word| word.0).collect() })
     }
 }

@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
     /// The documents, in a few ranges for each thread with about as much text in each.
     pub fn parts(&self) -> impl ParallelIterator<Item = Range<u32>> {
         let Table { stream, documents, .. } = self.table;
-        let parts = 8 * rayon::current_num_threads() as u64;
+        let parts = 4 * rayon::current_num_threads() as u64;
         let edge = move |part: u64| match part {
             _ if part == parts => documents.len(),
             _ => documents.at((u64::from(stream.len()) * part / parts) as u32),

@@ -95,7 +95,10 @@ impl Corpus {
     /// Puts `request` to every shard, and merges their answers.
     pub(crate) fn ask<R: Request>(&self, request: &R) -> Result<R::Answer> {
         match &self.cluster {
-            Some(cluster) => request::merge_all(request, &cluster.ask(R::NAME, codec::encode(request))?),
+            Some(cluster) => {
+                let answers = cluster.ask(R::NAME, codec::encode(request))?;
+                request::merge_all(request, &answers.iter().map(|answer| &answer[..]).collect::<Vec<_>>())
+            }
             None => request::answer_all(request, self.index.shards()),
         }
     }

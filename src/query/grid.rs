@@ -47,9 +47,11 @@ impl Corpus {
         let (rows, odd_rows): (Vec<u32>, Vec<u32>) =
             (0..patterns.len() as u32).partition(|&row| by_table && patterns[row as usize].keeps_apart());
         let instance = |column: &u32| instances[*column as usize].as_ref();
-        let all_columns: Vec<u32> =
-            (0..instances.len() as u32).filter(|column| text::has_words(instance(column))).collect();
-        let (odd_columns, columns): (Vec<u32>, Vec<u32>) = all_columns.iter().partition(|column| {
+        let all_columns: Vec<u32> = (0..instances.len() as u32)
+            .into_par_iter()
+            .filter(|column| text::has_words(instance(column)))
+            .collect();
+        let (odd_columns, columns): (Vec<u32>, Vec<u32>) = all_columns.par_iter().partition(|column| {
             let (before, after) = text::edges(instance(column));
             text::may_break(before) || text::may_break(after)
         });
@@ -58,7 +60,10 @@ impl Corpus {
             rows.iter().flat_map(|&row| [&patterns[row as usize].left, &patterns[row as usize].right]);
         let mut cells = self.ask(&CountGrid {
             sides: Batch::new(&sides.collect::<Vec<_>>()),
-            instances: Batch::new(&columns.iter().map(instance).collect::<Vec<_>>()),
+            instances: columns
+                .par_chunks(BATCH)
+                .map(|some| Batch::new(&some.iter().map(instance).collect::<Vec<_>>()))
+                .collect(),
         })?;
         if rows.len() < patterns.len() || columns.len() < instances.len() {
             for cell in &mut cells {
@@ -124,7 +129,7 @@ fn cross(rows: &[u32], columns: &[u32]) -> impl Iterator<Item = (u32, u32)> {
 pub(super) struct CountGrid {
     /// Each pattern's left words, then its right words.
     sides: Batch,
-    instances: Batch,
+    instances: Vec<Batch>,
 }
 
 impl Request for CountGrid {
@@ -133,11 +138,14 @@ impl Request for CountGrid {
 
     fn answer(&self, shard: &Shard) -> Result<Vec<GridCell>> {
         let table = &shard.table;
-        let (side_words, instance_words) =
-            (table.vocabulary.resolve(&self.sides), table.vocabulary.resolve(&self.instances));
+        let side_words = table.vocabulary.resolve(&self.sides);
+        let instance_words: Vec<_> =
+            self.instances.par_iter().map(|batch| table.vocabulary.resolve(batch)).collect();
         let sides: Vec<&[WordId]> = self.sides.spans().map(|span| &side_words[span]).collect();
         let patterns: Vec<Frame> = sides.chunks(2).map(|sides| (sides[0], sides[1])).collect();
-        let instances: Vec<&[WordId]> = self.instances.spans().map(|span| &instance_words[span]).collect();
+        let instances: Vec<&[WordId]> = (self.instances.iter().zip(&instance_words))
+            .flat_map(|(batch, words)| batch.spans().map(|span| &words[span]))
+            .collect();
         let columns = Lines::new(table, &instances);
 
         // A pattern with words on one side only is a phrase too, and the instances can be frames around it.
@@ -153,14 +161,18 @@ impl Request for CountGrid {
         let mut by_columns: Vec<u32> = (0..patterns.len() as u32).filter(is_two_sided).collect();
 
         // The rows with up to so many hits are counted as rows, and the others by columns.
-        let total = |&most: &u64| {
+        let total = |most: u64| {
             let (rare, common): (Vec<u64>, Vec<u64>) =
                 lefts.hits().chain(rights.hits()).partition(|&hits| hits <= most);
             let trie = if rare.is_empty() { 0 } else { instances.len() as u64 * HITS_PER_SEARCH };
             trie + cost(rare.into_iter(), instances.len())
                 + cost(columns.hits(), by_columns.len() + common.len())
         };
-        let most = (0..32).map(|bits| (1 << bits) - 1).min_by_key(total).unwrap_or(0);
+        let most = (0..32)
+            .into_par_iter()
+            .map(|bits| (1 << bits) - 1)
+            .min_by_key(|&most| (total(most), most))
+            .unwrap_or(0);
         by_columns.extend(lefts.remove_above(most).chain(rights.remove_above(most)));
 
         let by_rows = |rows: &Lines, frame: fn(&[WordId]) -> Frame| {
@@ -282,10 +294,14 @@ impl<'a> Lines<'a> {
     }
 
     fn search_each(&self, frames: &[Frame], phrase: &[WordId], mut found: impl FnMut(usize, Count)) {
+        let (mut words, mut bounds) = (Vec::new(), vec![0]);
         for (number, frames) in frames.chunks(BATCH).enumerate() {
-            let (mut words, mut bounds) = (Vec::with_capacity(frames.len() * (phrase.len() + 4)), vec![0]);
+            words.clear();
+            bounds.truncate(1);
             for &(left, right) in frames {
-                [left, phrase, right].into_iter().flatten().for_each(|&word| words.push(word));
+                for part in [left, phrase, right] {
+                    part.iter().for_each(|&word| words.push(word));
+                }
                 bounds.push(words.len());
             }
             let phrases = bounds.windows(2).map(|bounds| &words[bounds[0]..bounds[1]]);

@@ -22,7 +22,7 @@ pub(crate) use filter::{Scope, Sieve};
 pub use grid::GridCell;
 pub use locate::{Hit, LocateOptions, Located};
 pub use ngrams::Overlap;
-pub use request::{Cluster, Handler, Request, merge_maps, merge_sorted};
+pub use request::{Cluster, Encoded, Handler, Request, merge_maps, merge_sorted};
 pub use search::Passage;
 pub use sorted_hits::HitOrder;
 pub use syntax::parse_query;

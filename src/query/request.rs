@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -50,8 +51,8 @@ pub(super) fn answer_all<R: Request>(request: &R, shards: &[impl Borrow<Shard> +
 }
 
 /// Merges encoded answers to `request`.
-pub(super) fn merge_all<R: Request>(request: &R, answers: &[impl AsRef<[u8]> + Sync]) -> Result<R::Answer> {
-    merge_each(request, answers, |answer| codec::decode(answer.as_ref()))
+pub(super) fn merge_all<R: Request>(request: &R, answers: &[&[u8]]) -> Result<R::Answer> {
+    merge_each(request, answers, |answer| codec::decode(answer))
 }
 
 fn merge_each<R: Request, T: Sync>(
@@ -69,11 +70,14 @@ fn merge_each<R: Request, T: Sync>(
     }
 }
 
+/// An encoded answer, in whatever holds it. It can be too large to copy.
+pub type Encoded = Box<dyn Deref<Target = [u8]> + Sync>;
+
 /// Machines that answer requests for the shards of one index.
 pub trait Cluster: Send + Sync {
     /// Has every shard answer the encoded `request` once, and merges the answers until few are left, both by
     /// the [`Handler`] called `name`. A shard that cannot answer is an error.
-    fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<Vec<u8>>>;
+    fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<Encoded>>;
 }
 
 /// A worker's side of one kind of [`Request`]. It takes and gives encoded bytes.
@@ -119,7 +123,7 @@ pub fn merge_sorted<T>(
     order: impl Fn(&T, &T) -> std::cmp::Ordering,
     join: impl Fn(&mut T, T),
 ) -> Vec<T> {
-    let mut merged = Vec::with_capacity(one.len().max(other.len()));
+    let mut merged = Vec::with_capacity(one.len() + other.len());
     let mut other = other.into_iter().peekable();
     for mut item in one {
         merged.extend(std::iter::from_fn(|| other.next_if(|next| order(next, &item).is_lt())));

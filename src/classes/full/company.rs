@@ -1,4 +1,5 @@
-//! What the company that a name keeps says of it: its neighbours in lists and addresses, and the other names on its pages.
+//! What the company that a name keeps says of it: its neighbours in lists and addresses, the other names on its
+//! pages, and those that end as it does.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,6 +13,9 @@ use crate::model::logit;
 const NEUTRAL: f64 = 0.15;
 /// The mean probability on a page of which nothing is known. It counts as two names.
 const PAGE_PRIOR: f64 = 0.1;
+/// The same for an ending, among the names that are at least [`PLAUSIBLE`]. It counts as three names.
+const ENDING_PRIOR: f64 = 0.03;
+const PLAUSIBLE: f64 = 0.001;
 const MOST_PAGES: usize = 32;
 /// Where each group of [`Company::addresses`] begins.
 const ADDRESS_SHARES: [f64; 4] = [0.01, 0.025, 0.05, 0.1];
@@ -24,6 +28,8 @@ pub(super) struct Company {
     /// For each entry, some of its pages. The titles in quotes on a page are a page of their own.
     pages: Vec<Vec<usize>>,
     page_count: usize,
+    /// For each entry, the last bytes of its name.
+    endings: Vec<[u8; 4]>,
 }
 
 impl Company {
@@ -56,6 +62,7 @@ impl Company {
             addresses: entries.par_iter().map(addresses).collect(),
             pages,
             page_count: numbers.len(),
+            endings: entries.iter().map(|entry| survey.mentions(entry.number)[0].spelling.ending).collect(),
         }
     }
 
@@ -78,6 +85,24 @@ impl Company {
             ADDRESS_SHARES.iter().rposition(|&least| share > least).map(|group| group as u32)
         };
         self.addresses.par_iter().map(group).collect()
+    }
+
+    /// For each entry, log odds from the `beliefs` in the other plausible entries that end as it does.
+    pub fn endings(&self, beliefs: &[f64]) -> Vec<f64> {
+        let mut sums = FxHashMap::default();
+        let entries = || {
+            self.endings
+                .iter()
+                .zip(beliefs)
+                .map(|(ending, &belief)| (belief > PLAUSIBLE).then_some((ending, belief)))
+        };
+        for (ending, belief) in entries().flatten() {
+            let sum = sums.entry(ending).or_insert((3.0 * ENDING_PRIOR, 3.0));
+            *sum = (sum.0 + belief, sum.1 + 1.0);
+        }
+        let odds =
+            |(ending, own)| logit((sums[ending].0 - own) / (sums[ending].1 - 1.0)) - logit(ENDING_PRIOR);
+        entries().map(|entry: Option<(&[u8; 4], f64)>| entry.map_or(0.0, odds)).collect()
     }
 
     /// For each entry, log odds from the `beliefs` in the other entries on its pages.

@@ -202,7 +202,7 @@ impl Dictionary {
         .collect();
         let mut codes: Vec<u64> = (names.par_iter())
             .flat_map_iter(|mentions| {
-                let mut codes = Vec::new();
+                let mut codes = Vec::with_capacity(mentions.len() * 24);
                 for_each_of_name(mentions, |_| true, |feature| codes.push(feature.code()));
                 codes.sort_unstable();
                 codes.dedup();
@@ -224,7 +224,7 @@ impl Dictionary {
         let shared = codes.chunk_by(|one, other| one == other).filter(|same| same.len() >= LEAST_NAMES);
         let mut shared: Vec<(usize, u64)> =
             shared.map(|same| (same.len(), same[0])).filter(|&(_, code)| weight(code) > 0.0).collect();
-        shared.sort_unstable_by(|one, other| other.cmp(one));
+        shared.par_sort_unstable_by(|one, other| other.cmp(one));
         let value = |&(count, code): &(usize, u64)| {
             (weight(code) * libm::log(1.0 + names.len() as f64 / count as f64).sqrt()) as f32
         };
@@ -243,10 +243,13 @@ impl Dictionary {
     pub fn vector(&self, mentions: &[Mention], shown: impl Fn(&Mention) -> bool) -> Vector {
         let mut codes = Vec::with_capacity(mentions.len() * 24);
         for_each_of_name(mentions, shown, |feature| codes.push(feature.code()));
-        let mut numbers: Vec<u32> = codes.iter().filter_map(|code| self.numbers.get(code).copied()).collect();
+        let mut numbers = Vec::with_capacity(codes.len());
+        numbers.extend(codes.iter().filter_map(|code| self.numbers.get(code).copied()));
         numbers.sort_unstable();
         let entry = |same: &[u32]| same[0] << REPEAT_BITS | (same.len().min(1 << REPEAT_BITS) - 1) as u32;
-        let mut vector = Vector { entries: numbers.chunk_by(u32::eq).map(entry).collect(), scale: 1.0 };
+        let mut entries = Vec::with_capacity(numbers.chunk_by(u32::eq).count());
+        entries.extend(numbers.chunk_by(u32::eq).map(entry));
+        let mut vector = Vector { entries: entries.into(), scale: 1.0 };
         // A name with few features stays short of unit length, and so near the middle of the scores.
         let squares: f32 = self.row(&vector).map(|(_, value)| value * value).sum();
         vector.scale = (squares + DAMPING).sqrt().recip();

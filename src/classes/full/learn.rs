@@ -17,6 +17,7 @@ const ROUNDS: usize = 4;
 /// What these count for, beside the score of a name's contexts.
 const LIST_WEIGHT: f64 = 0.45;
 const PAGE_WEIGHT: f64 = 0.4;
+const ENDING_WEIGHT: f64 = 0.4;
 const PEER_WEIGHT: f64 = 0.7;
 const EVIDENCE_WEIGHT: f64 = 1.2;
 /// A member's rate of sightings is that of the names that score above this share of the examples. Lower down,
@@ -164,6 +165,9 @@ impl Learner<'_, '_> {
         }
         if self.settings.has(Step::Pages) {
             add(&mut scores, PAGE_WEIGHT, &self.company.pages(&self.beliefs));
+        }
+        if self.settings.has(Step::Endings) {
+            add(&mut scores, ENDING_WEIGHT, &self.company.endings(&self.beliefs));
         }
         let addresses = self.settings.has(Step::Addresses).then(|| self.company.addresses(&self.beliefs));
         let (priors, evidence) = (self.priors(&scores, &anchors), self.evidence(&scores, &anchors));

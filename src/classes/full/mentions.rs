@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use bytemuck::{CheckedBitPattern, NoUninit};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,8 @@ const HEAD_REACH: usize = 8;
 pub(super) const NOBODY: u32 = u32::MAX;
 
 /// A candidate in one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, NoUninit, CheckedBitPattern)]
+#[repr(C)]
 pub(super) struct Mention {
     /// The candidate's number.
     pub name: u32,
@@ -46,10 +48,12 @@ pub(super) struct Mention {
     /// What the sentence says that it is: "village", in "X is a small village".
     pub is_a: Symbol,
     pub spelling: Spelling,
+    padding: u16,
 }
 
 /// How a name is written in one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, NoUninit, CheckedBitPattern)]
+#[repr(C)]
 pub(super) struct Spelling {
     pub first: Symbol,
     pub last: Symbol,
@@ -235,6 +239,7 @@ impl Gatherer<'_> {
             topic: [NONE; 3],
             is_a: self.is_a(sentence, end).unwrap_or(NONE),
             spelling: Spelling::of(&words[start..end], name.is_quoted, &self.symbols),
+            padding: 0,
         }
     }
 

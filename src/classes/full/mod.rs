@@ -59,6 +59,8 @@ pub enum Step {
     Lists,
     /// What is believed of the other names on its pages.
     Pages,
+    /// What is believed of the names that end as it does.
+    Endings,
     /// Whether members stand before it in addresses, as cities do before a region.
     Addresses,
     /// How often the names that are spelt like it are in generic patterns.

@@ -1,5 +1,6 @@
 //! Fetches the text of mentions.
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,8 @@ use crate::text;
 const REACH: u32 = 40;
 
 /// Where a name stands, in terms that hold in any shard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Place {
     /// The hash of the document.
     pub document: u64,

@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
+use bytemuck::{CheckedBitPattern, NoUninit};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::index::codec::Flat;
 use crate::query::merge_sorted;
 
 /// A mention. Its order begins with its identity, and settles which of several copies is kept.
@@ -45,13 +47,14 @@ const BUCKETS: usize = 256;
 
 /// The samples of many names, which are numbered from zero.
 #[derive(Serialize, Deserialize)]
+#[serde(bound = "T: NoUninit + CheckedBitPattern")]
 pub(super) struct Samples<T> {
-    buckets: Vec<Vec<T>>,
+    buckets: Vec<Flat<T>>,
 }
 
 impl<T> Default for Samples<T> {
     fn default() -> Self {
-        Self { buckets: (0..BUCKETS).map(|_| Vec::new()).collect() }
+        Self { buckets: (0..BUCKETS).map(|_| Flat(Vec::new())).collect() }
     }
 }
 
@@ -62,7 +65,7 @@ impl<T: Item> Samples<T> {
                 .buckets
                 .into_par_iter()
                 .zip(other.buckets)
-                .map(|(one, other)| merge(one, other, most))
+                .map(|(one, other)| Flat(merge(one.0, other.0, most)))
                 .collect(),
         }
     }
@@ -70,7 +73,7 @@ impl<T: Item> Samples<T> {
     /// Makes it quick to find the sample of each of so many `names`.
     pub fn by_name(self, names: usize) -> ByName<T> {
         let mut ranges = vec![0..0; names];
-        for bucket in &self.buckets {
+        for Flat(bucket) in &self.buckets {
             let mut start = 0;
             for sample in bucket.chunk_by(have_one_name) {
                 ranges[sample[0].identity().0 as usize] = start..start + sample.len() as u32;
@@ -86,14 +89,14 @@ fn have_one_name<T: Item>(one: &T, other: &T) -> bool {
 }
 
 pub(super) struct ByName<T> {
-    buckets: Vec<Vec<T>>,
+    buckets: Vec<Flat<T>>,
     ranges: Vec<Range<u32>>,
 }
 
 impl<T> ByName<T> {
     pub fn get(&self, name: usize) -> &[T] {
         let Range { start, end } = self.ranges[name];
-        &self.buckets[name % BUCKETS][start as usize..end as usize]
+        &self.buckets[name % BUCKETS].0[start as usize..end as usize]
     }
 }
 
@@ -141,7 +144,7 @@ impl<T: Item> Sampler<T> {
             .buckets
             .into_par_iter()
             .map(|bucket| bucket.into_inner().unwrap_or_else(PoisonError::into_inner));
-        Samples { buckets: items.map(|(items, _)| of(items, self.most)).collect() }
+        Samples { buckets: items.map(|(items, _)| Flat(of(items, self.most))).collect() }
     }
 }
 
@@ -184,7 +187,7 @@ mod tests {
             let naive = naive.into_iter().flat_map(|(name, all)| all.into_iter().take(3).map(move |one| (name, one.0, one.1)));
             let (naive, sampler) = (naive.collect::<Vec<_>>(), Sampler::new(4, 3));
             parts.iter().flatten().filter(|item| sampler.admits(item.0 as u32, item.1)).for_each(|&item| sampler.add(item));
-            prop_assert_eq!(&sampler.finish().buckets.concat(), &naive);
+            prop_assert_eq!(&sampler.finish().buckets.into_iter().flat_map(|bucket| bucket.0).collect::<Vec<_>>(), &naive);
             prop_assert_eq!(parts.into_iter().fold(Vec::new(), |all, part| merge(all, of(part, 3), 3)), naive);
         }
     }

@@ -1,8 +1,9 @@
 //! The only caller of bincode, so that it can be swapped.
 
 use bincode::config::{self, Config};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use bytemuck::{CheckedBitPattern, NoUninit, checked};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Error, Result};
 
@@ -25,5 +26,36 @@ fn decode_within<T: DeserializeOwned>(bytes: &[u8], config: impl Config) -> Resu
     match bincode::serde::decode_from_slice(bytes, config) {
         Ok((value, _)) => Ok(value),
         Err(error) => Err(Error::Failed(format!("undecodable data ({error})"))),
+    }
+}
+
+/// Items that are encoded as they lie in memory, which is many times as fast as field by field.
+pub(crate) struct Flat<T>(pub Vec<T>);
+
+impl<T: NoUninit> Serialize for Flat<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(&self.0))
+    }
+}
+
+impl<'de, T: CheckedBitPattern> Deserialize<'de> for Flat<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = serde_bytes::ByteBuf::deserialize(deserializer)?;
+        let mut items = Vec::with_capacity(bytes.len() / size_of::<T>());
+        for item in bytes.chunks(size_of::<T>()) {
+            items.push(checked::try_pod_read_unaligned(item).map_err(de::Error::custom)?);
+        }
+        Ok(Self(items))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flat_items_come_back_and_a_part_of_one_is_refused() {
+        assert_eq!(decode::<Flat<u32>>(&encode(&Flat(vec![7u32, 1 << 30]))).unwrap().0, [7, 1 << 30]);
+        assert!(decode::<Flat<u32>>(&encode(&Flat(vec![1u16; 3]))).is_err());
     }
 }

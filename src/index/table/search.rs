@@ -121,14 +121,12 @@ impl Suffixes {
                 break;
             }
             let mut may_occur = [true; GROUP];
-            if candidates.len() > FEW {
-                pairs.clear();
-                for (index, (_, phrase)) in candidates.iter().enumerate() {
-                    let words = &phrase[..phrase.len().min(PAIRED_WORDS)];
-                    words.windows(2).for_each(|pair| pairs.push((Pair::of(pair[0], pair[1]), index)));
-                }
-                self.pairs.sift(&pairs, |index, verdict| may_occur[index] &= verdict);
+            pairs.clear();
+            for (index, (_, phrase)) in candidates.iter().enumerate() {
+                let words = &phrase[..phrase.len().min(PAIRED_WORDS)];
+                words.windows(2).for_each(|pair| pairs.push((Pair::of(pair[0], pair[1]), index)));
             }
+            self.pairs.sift(&pairs, |index, verdict| may_occur[index] &= verdict);
             for (&(number, phrase), may_occur) in candidates.iter().zip(may_occur) {
                 if may_occur && phrase.iter().all(|&word| word != WordId::UNKNOWN) {
                     group.push(Search { number, phrase, ..Search::default() });
