@@ -18,7 +18,7 @@ mod questions;
 static INDEX: LazyLock<(PathBuf, PathBuf, Vec<u8>)> = LazyLock::new(|| {
     let folder = std::env::temp_dir().join(format!("suchas-fuzz-{}", std::process::id()));
     let pages = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/pages.jsonl");
-    suchas::build(&[pages.into()], &folder, BuildOptions::default(), &Silent).unwrap();
+    suchas::build(&[pages], &folder, BuildOptions::default(), &Silent).unwrap();
     let shard = Corpus::open(&folder).unwrap().index().shards()[0].path().to_owned();
     let sound = fs::read(&shard).unwrap();
     (folder, shard, sound)
@@ -34,5 +34,5 @@ libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     let Ok(corpus) = Corpus::open(folder) else { return };
 
     questions::ask_everything(&corpus);
-    assert_eq!(corpus.index().verify(&Silent).is_ok(), bytes == *sound);
+    assert_eq!(corpus.verify(&Silent).is_ok(), bytes == *sound);
 });

@@ -30,8 +30,8 @@
 //! # Ok::<(), suchas::Error>(())
 //! ```
 //!
-//! Work runs on the rayon pool that it is called in. Later releases may add fields to any struct, so end an
-//! options literal with `..Default::default()` and a pattern with `..`.
+//! Work runs on the rayon pool that it is called in. Later releases may add options, so end a literal of them with
+//! `..Default::default()`. Fetching, event roles and experiments are commands only.
 
 mod classes;
 mod cli;

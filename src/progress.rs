@@ -4,6 +4,7 @@ use crate::{Error, Result};
 
 /// How much work a stage holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Amount {
     /// So many bytes.
     Bytes(u64),

@@ -28,6 +28,8 @@ ROLL_CALL = 1.0
 """The list of workers is kept for so many seconds."""
 BOARDING = 0.003
 """A round trip waits so many seconds for the requests of other threads."""
+LONG_TRIP = 0.1
+"""It also waits for the trip before it, but no longer than this."""
 PATIENCE = 0.1
 """A build looks for Ctrl-C after so many seconds."""
 
@@ -86,7 +88,9 @@ class Cluster:
         self.homes: dict[str, list[ShardFile]] = {}
         self.homes_expire = float("-inf")
         self.waiting: SimpleQueue[tuple[Request, Reply[list[bytes]]]] = SimpleQueue()
-        self.travelling = threading.Lock()
+        self.boarding = threading.Lock()
+        self.last_trip = threading.Event()
+        self.last_trip.set()
         self._warn_of_memory_limits()
 
     def ask(self, name: str, request: bytes) -> list[bytes]:
@@ -98,19 +102,22 @@ class Cluster:
 
     def _travel(self) -> None:
         """Carry all the requests that wait. A round trip costs Dask far more than a small request costs a worker."""
-        with self.travelling:
+        with self.boarding:
             if self.waiting.empty():
                 return
+            self.last_trip.wait(LONG_TRIP)
             time.sleep(BOARDING)
             requests, replies = zip(*_drained(self.waiting), strict=True)
-            try:
-                parts = self._ask_together(list(requests))
-            except BaseException as error:
-                for reply in replies:
-                    reply.set_exception(error)
-            else:
-                for reply, *answers in zip(replies, *parts, strict=True):
-                    reply.set_result(answers)
+            self.last_trip = trip = threading.Event()
+        try:
+            parts = self._ask_together(list(requests))
+        except BaseException as error:  # noqa: BLE001 - it is raised in the threads that asked
+            for reply in replies:
+                reply.set_exception(error)
+        else:
+            for reply, *answers in zip(replies, *parts, strict=True):
+                reply.set_result(answers)
+        trip.set()
 
     def _ask_together(self, requests: list[Request]) -> list[list[bytes]]:
         """A few parts, each with an answer to every request."""

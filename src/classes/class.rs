@@ -13,6 +13,7 @@ const MOST_LABEL_BYTES: usize = 120;
 
 /// A noun for a member of a class, such as "city" or "head of state".
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Label {
     /// As it was typed, with single spaces.
     pub singular: String,
@@ -23,6 +24,7 @@ pub struct Label {
 /// A kind of thing to list. It is written as its labels with `/` between them: `film/movie`. A label may
 /// bring its own plural after a colon: `stadt:städte`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Class {
     /// At least one, and no two alike. The first is the class's name.
     pub labels: Vec<Label>,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a method found for one class.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Findings {
     /// Best first.
     pub instances: Vec<Instance>,
@@ -21,6 +22,7 @@ impl Findings {
 
 /// A name that may belong to a class.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Instance {
     /// As it is usually written.
     pub name: String,
@@ -40,6 +42,7 @@ pub struct Instance {
 
 /// Where an instance came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Origin {
     /// From the corpus.
     #[default]
@@ -60,6 +63,7 @@ impl Origin {
 
 /// Where a pattern came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum PatternKind {
     /// It is made from a label, in the same way for every class.
     Generic,
@@ -80,6 +84,7 @@ impl PatternKind {
 
 /// A pattern, with those of its statistics that the method has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PatternRow {
     /// In words, with `<X>` for the name.
     pub pattern: String,

@@ -8,6 +8,7 @@ use crate::{Error, Result};
 /// How names are found and assessed. The first two are presets of [`Extractors`] and [`Assessment`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Method {
     /// KnowItAll: generic patterns find names, and five of them assess each
     Baseline,
@@ -21,6 +22,7 @@ pub enum Method {
 /// Which patterns find names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Extractors {
     /// Those made from the labels.
     Generic,
@@ -31,6 +33,7 @@ pub enum Extractors {
 /// What gives a name its probability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Assessment {
     /// PMI and Naive Bayes over the best generic discriminators.
     Generic,

@@ -36,7 +36,7 @@ pub(super) struct IndexArguments {
     /// Close a shard once it has this many words, such as 20M
     #[arg(long, value_name = "N", default_value = "128M", value_parser = parse_amount)]
     shard_words: u64,
-    /// The memory that the build may use. Less makes smaller shards, and each shard costs a count one search
+    /// The memory that the build may use, beside the window of a zstd file. Less makes smaller shards, and each shard costs a count one search
     #[arg(long, value_name = "SIZE", default_value = "4GiB")]
     memory: ByteSize,
 }

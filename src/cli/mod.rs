@@ -62,7 +62,7 @@ enum Command {
     /// List what stands in a pattern's slot, commonest first
     ///
     /// A slot at the edge of the pattern takes a run of capitalised words, or else one word. A slot inside it
-    /// takes up to four words.
+    /// takes up to four words. Only whole fillers count, so "New" does not get the hits of "New York".
     Fill(look::FillArguments),
     /// List every hit of phrases, with the text around it and the record that it is in
     Locate(look::LocateArguments),
@@ -141,11 +141,23 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
             session.terminal.error(&error.to_string());
-            if matches!(&error, Error::Io { source, .. } if source.kind() == ErrorKind::StorageFull) {
-                session.terminal.error("make room, and run the same command again");
+            if let Error::Io { source, .. } = &error {
+                advice(source.kind()).inspect(|advice| session.terminal.error(advice));
             }
             NOT_DONE
         }
+    }
+}
+
+/// What to do about an error of the system.
+fn advice(kind: ErrorKind) -> Option<&'static str> {
+    match kind {
+        ErrorKind::StorageFull => Some("make room, and run the same command again"),
+        ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory => Some("check the path"),
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            Some("check its permissions, or choose another path")
+        }
+        _ => None,
     }
 }
 

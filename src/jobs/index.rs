@@ -14,14 +14,16 @@ const SAMPLE: &str = "sample.warc.wet";
 
 /// Adds what is new in `paths` to the index in `folder`. With no path, that is `corpus/` less the sample.
 ///
-/// Returns what the index then holds; input that was lost in this run shows there as incomplete.
+/// Returns what the index then holds; input that was lost in this run shows there as incomplete, and is named
+/// to [`Progress::warn`].
 pub fn index(
-    paths: &[PathBuf],
-    folder: &Path,
+    paths: &[impl AsRef<Path>],
+    folder: impl AsRef<Path>,
     options: BuildOptions,
     progress: &dyn Progress,
 ) -> Result<Totals> {
-    index_on(None, paths, folder, options, progress)
+    let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
+    index_on(None, &paths, folder.as_ref(), options, progress)
 }
 
 /// [`index`], where `builders` read the files and build the shards, if there are any.

@@ -29,6 +29,7 @@ pub struct FillOptions {
 
 /// Something that stands in the slot.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Filler {
     /// As it is most often written there.
     pub instance: String,

@@ -33,7 +33,7 @@ const PARTICLES: &str = "de del della der den des di da das do dos du la las le 
 const FUNCTION_WORDS: &str = "i me my we us our you your he him his she her it its they them their this that \
     these those there here who whom whose which what when where why how whether while whereas because although \
     though if unless but nor so yet not no yes is are was were be been being has have had having does did done \
-    can could may might must shall should will would s t ll ve re all any both each either neither every few \
+    can cannot could may might must shall should will would s t ll ve re all any both each either neither every few \
     many more most much less several certain various numerous some such other others another same own also only just even very too then \
     thus however therefore now often sometimes always never still already again once ever well rather quite \
     perhaps etc including include includes especially one two three four five six seven eight nine ten \

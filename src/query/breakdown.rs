@@ -13,6 +13,7 @@ use crate::{Result, text};
 
 /// What documents are grouped by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Grouping {
     /// The host of the page's URL
     Site,
@@ -22,6 +23,7 @@ pub enum Grouping {
 
 /// The size of a group, or of the part of it that a filter lets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Group {
     /// Its documents.
     pub documents: u64,
@@ -31,6 +33,7 @@ pub struct Group {
 
 /// The hits of one phrase in one group.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GroupCount {
     /// The index of the phrase.
     pub phrase: usize,

@@ -9,12 +9,13 @@ use tempfile::TempDir;
 use super::request::{self, Cluster, Request};
 use crate::error::At;
 use crate::index::{BuildOptions, Index, Shard, Totals, Writer, codec};
-use crate::progress::Silent;
+use crate::progress::{Progress, Silent};
 use crate::{Error, Result};
 
 /// Which half of the index counts documents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Engine {
     /// The phrase table
     #[default]
@@ -85,6 +86,11 @@ impl Corpus {
     /// What the index holds.
     pub fn totals(&self) -> Totals {
         self.index.totals()
+    }
+
+    /// Checks every byte of the index against its checksums, and some of its counts against tantivy's.
+    pub fn verify(&self, progress: &dyn Progress) -> Result<()> {
+        self.index.verify(progress).map(drop)
     }
 
     /// Where document counts come from.

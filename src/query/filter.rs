@@ -11,6 +11,7 @@ use crate::{Error, Result};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
+#[non_exhaustive]
 pub enum Match {
     /// The same words, in any letter case and with any punctuation
     #[default]

@@ -18,6 +18,7 @@ const HITS_PER_SEARCH: u64 = 4;
 
 /// A cell of a grid that is not zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, bytemuck::Zeroable)]
+#[non_exhaustive]
 pub struct GridCell {
     /// The index of the pattern.
     pub pattern: u32,

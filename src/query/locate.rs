@@ -44,6 +44,7 @@ impl Default for LocateOptions {
 
 /// One hit. `left`, `matched` and `right`, joined, are a stretch of the page.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hit<'a> {
     /// The index of the phrase.
     pub phrase: usize,
@@ -65,6 +66,7 @@ pub struct Hit<'a> {
 
 /// What [`Corpus::locate`] listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Located {
     /// The hits that were listed.
     pub listed: u64,

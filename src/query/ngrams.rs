@@ -7,6 +7,7 @@ use crate::{Result, text};
 
 /// The runs of so many words in one passage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Overlap {
     /// How many it has. A shorter passage is one run, and one with no word has none.
     pub ngrams: u64,

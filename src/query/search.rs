@@ -19,6 +19,7 @@ const REACH: u32 = 30;
 
 /// A document that matches a query, with its best passage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Passage {
     /// The document's BM25 score.
     pub score: f64,

@@ -24,6 +24,7 @@ const SORT_WORDS: usize = 5;
 
 /// The order of a phrase's hits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum HitOrder {
     /// As they stand in the crawl: by file, record and place
     #[default]

@@ -20,7 +20,7 @@ fn every_changed_byte_is_found_and_survived() {
         for (offset, sound) in fs::read(&path).unwrap().into_iter().enumerate() {
             put(offset, sound ^ [0x01, 0x80, 0xFF][offset % 3]);
             if let Ok(corpus) = Corpus::open(sandbox.path("index")) {
-                assert!(corpus.index().verify(&Silent).is_err(), "{path:?} at {offset}");
+                assert!(corpus.verify(&Silent).is_err(), "{path:?} at {offset}");
                 ask_everything(&corpus);
             }
             put(offset, sound);

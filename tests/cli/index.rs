@@ -293,3 +293,28 @@ fn the_shared_corpus_is_indexed_whole() {
     assert!(info["index_bytes"].as_f64().unwrap() <= 2.8 * info["text_bytes"].as_f64().unwrap());
     sandbox.ok(&["verify"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs ../shared"]
+fn a_build_stays_within_its_memory() {
+    const KILOBYTES: u64 = 150_000;
+    let sandbox = Sandbox::new();
+    let packed = File::open(in_repository("../shared/data/corpus/wikinews-0.jsonl.zst")).unwrap();
+    zstd::stream::copy_decode(packed, File::create(sandbox.path("news.jsonl")).unwrap()).unwrap();
+    // With the smaller shards, one is taken in while another is sorted.
+    for words in ["128000000", "1500000"] {
+        let memory = format!("{KILOBYTES}KiB");
+        let arguments =
+            ["index", "news.jsonl", "--index", words, "--shard-words", words, "--memory", &memory];
+        let (mut build, mut peak) = (sandbox.command(&arguments).stderr(Stdio::null()).spawn().unwrap(), 0);
+        while build.try_wait().unwrap().is_none() {
+            let status = fs::read_to_string(format!("/proc/{}/status", build.id())).unwrap_or_default();
+            let field =
+                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+            peak = field.map_or(peak, |kilobytes| kilobytes.parse().unwrap());
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        assert!(build.wait().unwrap().success() && (KILOBYTES / 3..=KILOBYTES).contains(&peak), "{peak} kB");
+    }
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lists::{Names, wording};
+use super::lists::{Names, sides, wording};
 use super::quotes::Place;
 use super::sample;
 use crate::Result;
@@ -62,6 +62,11 @@ impl Shape {
         self < Self::Called
     }
 
+    /// Whether it says what a name is, which is said about once however often the name is used.
+    pub fn defines(self) -> bool {
+        matches!(self, Self::IsA | Self::Apposition)
+    }
+
     pub fn with(self, label: &str) -> String {
         match self {
             Self::IsA => format!("<X> is a … {label}"),
@@ -111,6 +116,7 @@ pub(super) struct Sighting {
     /// Its index among the class's [`Form`]s.
     pub form: u32,
     pub place: Place,
+    pub sides: [Option<u32>; 2],
 }
 
 impl sample::Item for Sighting {
@@ -173,7 +179,8 @@ impl FindEvidence {
                     let name = &names.all[index];
                     let (wording, place) =
                         (wording(&sentence, name, self.seed), Place::of(table, &sentence, name));
-                    found.push(Sighting { key: name.key, wording, shape, form: number, place });
+                    let sides = sides(&sentence, name);
+                    found.push(Sighting { key: name.key, wording, shape, form: number, place, sides });
                 });
             }
             found

@@ -8,8 +8,9 @@ use super::company::Company;
 use super::evidence::Shape;
 use super::peers::{self, Groups};
 use super::regression::{Regression, Weighted, quantile, total};
-use super::start::{COST, Start};
+use super::start::{self, COST, Start};
 use super::subject::{Entry, Given, Subject};
+use super::tally::Tally;
 use super::{FullSettings, Step};
 use crate::model::{Logistic, logit, sigmoid};
 
@@ -33,6 +34,10 @@ const CAUTION: f64 = 1.7;
 const LEAST_ALIKE: f64 = 0.3;
 const LEAST_CONFIRMED: f64 = 0.25;
 const FEW_EXAMPLES: usize = 20;
+/// A name is believed from this probability on.
+pub(super) const BELIEVED: f64 = 0.5;
+/// Labels find about ten names for each example. With so many, learning has drifted off to some larger class.
+const MOST_FOR_AN_EXAMPLE: usize = 100;
 /// Less probable names are never listed.
 const LEAST_PROBABILITY: f64 = 0.01;
 /// The probability of every example of a class that cannot be learned.
@@ -51,7 +56,12 @@ pub(super) struct Verdict<'a> {
 }
 
 pub(super) fn learn<'a>(subject: &'a Subject, settings: &FullSettings, seed: u64) -> Verdict<'a> {
-    let Start { entries, is_background, wanted, mut regression, shortfall } = Start::of(subject, seed);
+    let Start { entries, is_background, wanted, mut regression, examples, mut shortfall } =
+        Start::of(subject, seed);
+    let sighted = |index: usize, is_wanted: fn(Shape) -> bool| {
+        wanted[index]
+            * entries[index].sightings.iter().filter(|sighting| is_wanted(sighting.shape)).count() as f64
+    };
     let mut learner = Learner {
         subject,
         settings,
@@ -61,29 +71,39 @@ pub(super) fn learn<'a>(subject: &'a Subject, settings: &FullSettings, seed: u64
         } else {
             Vec::new()
         },
-        exposure: entries.iter().map(Entry::exposure).collect(),
-        strong: entries.iter().zip(&wanted).map(|(entry, wanted)| wanted * entry.strong()).collect(),
-        weak: vec![0.0; entries.len()],
+        strong: Tally::new(&entries, |index| sighted(index, Shape::is_strong), Entry::exposure),
+        cited: Tally::new(
+            &entries,
+            |index| sighted(index, |shape| shape.is_strong() && !shape.defines()),
+            Entry::exposure,
+        ),
+        defined: Tally::new(
+            &entries,
+            |index| sighted(index, Shape::defines),
+            |entry| entry.wordings.sqrt().sqrt(),
+        ),
+        weak: Tally::new(&entries, |_| 0.0, Entry::exposure),
         accepted: Vec::new(),
         beliefs: wanted.clone(),
         entries,
         wanted,
     };
-    let probabilities: Vec<f64> = if shortfall.is_some() {
-        learner.strong.iter().map(|&strong| if strong > 0.5 { DOUBTFUL } else { 0.0 }).collect()
-    } else {
+    let mut probabilities: Vec<f64> = Vec::new();
+    if shortfall.is_none() {
         learner.judge(&regression.scores, true);
         for _ in 1..if settings.has(Step::Rounds) { ROUNDS } else { 1 } {
             regression = learner.members_against(&is_background);
             learner.judge(&regression.scores, false);
         }
-        learner
-            .beliefs
-            .iter()
-            .zip(&learner.entries)
-            .map(|(&belief, entry)| probability(belief, entry))
-            .collect()
-    };
+        probabilities.extend(learner.beliefs.iter().copied().zip(&learner.entries).map(probability));
+        let believed = probabilities.iter().filter(|&&probability| probability >= BELIEVED).count();
+        let has_run_away = subject.class.seeds.is_empty() && believed > MOST_FOR_AN_EXAMPLE * examples;
+        shortfall = has_run_away.then(|| start::not_alike(subject, examples));
+    }
+    if shortfall.is_some() {
+        probabilities =
+            learner.strong.counts.iter().map(|&strong| if strong > 0.5 { DOUBTFUL } else { 0.0 }).collect();
+    }
     let given = |(entry, probability): (Entry<'a>, f64)| match entry.given {
         Some(Given::Seed) => Some((entry, 1.0)),
         Some(Given::Reject) => None,
@@ -97,7 +117,7 @@ pub(super) fn learn<'a>(subject: &'a Subject, settings: &FullSettings, seed: u64
 
 /// What is said of an entry in the end. However right its contexts are, a name with few mentions may be a
 /// misspelling or a fragment, so the well attested come first.
-fn probability(belief: f64, entry: &Entry) -> f64 {
+fn probability((belief, entry): (f64, &Entry)) -> f64 {
     sigmoid(logit(belief) + CAUTION) * (1.0 - 0.7 / (entry.wordings + 5.0))
 }
 
@@ -109,10 +129,12 @@ struct Learner<'a, 's> {
     company: Company,
     namesakes: Vec<Groups>,
     wanted: Vec<f64>,
-    exposure: Vec<f64>,
-    /// Its sightings in strong patterns, and in the accepted weak ones.
-    strong: Vec<f64>,
-    weak: Vec<f64>,
+    /// Sightings in strong patterns. Those that cite a name grow with its mentions, and those that define it hardly do.
+    strong: Tally,
+    cited: Tally,
+    defined: Tally,
+    /// Sightings in the accepted weak patterns.
+    weak: Tally,
     accepted: Vec<(Shape, bool)>,
     /// The probability that it is a member, as of the last round.
     beliefs: Vec<f64>,
@@ -131,7 +153,8 @@ impl Learner<'_, '_> {
 
     /// Trains on the names with evidence, as far as they are believed, against the background and the rejected.
     fn members_against(&self, is_background: &[bool]) -> Regression {
-        let is_named = |index: usize| self.strong[index] + self.weak[index] > 0.0 || self.is_seed(index);
+        let is_named =
+            |index: usize| self.strong.counts[index] + self.weak.counts[index] > 0.0 || self.is_seed(index);
         let mut positives = self.weighted(|index| f64::from(is_named(index)) * self.beliefs[index]);
         // A class with few examples takes more from what it has found, which is how seeds alone grow.
         let mut found = self
@@ -150,8 +173,9 @@ impl Learner<'_, '_> {
 
     /// Updates the beliefs, given the score of each entry's `contexts`.
     fn judge(&mut self, contexts: &[f64], is_first: bool) {
-        let sightings =
-            |index: usize| if self.is_seed(index) { SEED_SIGHTINGS } else { self.strong[index].min(10.0) };
+        let sightings = |index: usize| {
+            if self.is_seed(index) { SEED_SIGHTINGS } else { self.strong.counts[index].min(10.0) }
+        };
         let anchors = self.weighted(|index| self.beliefs[index] * sightings(index));
         let mut scores = contexts.to_vec();
         let add = |scores: &mut [f64], weight: f64, more: &[f64]| {
@@ -194,21 +218,12 @@ impl Learner<'_, '_> {
 
     /// What each entry's sightings add to its log odds.
     fn evidence(&self, scores: &[f64], anchors: &Weighted) -> Vec<f64> {
-        let (strong, weak) =
-            (self.rate(&self.strong, scores, anchors), self.rate(&self.weak, scores, anchors));
-        let evidence = |index: usize| {
-            calibration::evidence(self.strong[index], strong * self.exposure[index])
-                + calibration::evidence(self.weak[index], weak * self.exposure[index])
-        };
-        (0..scores.len()).into_par_iter().map(evidence).collect()
-    }
-
-    fn rate(&self, counts: &[f64], scores: &[f64], anchors: &Weighted) -> f64 {
         let bar = quantile(scores, anchors, TYPICAL);
-        let sum = |values: &[f64]| {
-            values.iter().zip(scores).filter(|item| *item.1 >= bar).map(|item| item.0).sum::<f64>()
-        };
-        sum(counts) / (sum(&self.exposure) + 1.0)
+        let kinds = [&self.cited, &self.defined, &self.weak].map(|tally| tally.evidence(scores, bar));
+        (0..scores.len())
+            .into_par_iter()
+            .map(|index| kinds.iter().map(|evidence| evidence(index)).sum())
+            .collect()
     }
 
     /// The log odds that `scores` stand for.
@@ -218,7 +233,8 @@ impl Learner<'_, '_> {
 
     /// Accepts the weak patterns whose names look like members, and are in strong patterns as members are.
     fn accept_weak_patterns(&mut self, scores: &[f64], anchors: &Weighted) {
-        let (bar, rate) = (quantile(scores, anchors, 0.25), self.rate(&self.strong, scores, anchors));
+        let bar = quantile(scores, anchors, 0.25);
+        let expected = self.strong.expected(scores, quantile(scores, anchors, TYPICAL));
         let count = |index: usize, patterns: &[(Shape, bool)]| {
             let sightings = self.entries[index].sightings.iter();
             sightings.filter(|sighting| patterns.contains(&self.subject.pattern(sighting))).count() as f64
@@ -230,14 +246,14 @@ impl Learner<'_, '_> {
             };
             let alike = sum(&|index| f64::from(scores[index] > bar)) / (total(&names) + 1.0);
             // No name weighs more than one that is expected to have one sighting.
-            let expected = |index: usize| rate * self.exposure[index];
-            let confirmed = (sum(&|index| (self.strong[index] / expected(index).max(1.0)).min(1.0)) + 1.0)
+            let seen = |index: usize| self.strong.counts[index] + f64::from(self.is_seed(index));
+            let confirmed = sum(&|index| (seen(index) / expected(index).max(1.0)).min(1.0))
                 / (sum(&|index| expected(index).min(1.0)) + 1.0);
             alike > LEAST_ALIKE && confirmed > LEAST_CONFIRMED
         };
         let accepted: Vec<_> =
             Shape::WEAK.into_iter().flat_map(|shape| [(shape, false), (shape, true)]).filter(holds).collect();
-        self.weak =
+        self.weak.counts =
             (0..self.entries.len()).map(|index| self.wanted[index] * count(index, &accepted)).collect();
         self.accepted = accepted;
     }

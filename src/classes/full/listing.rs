@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::Sighting;
 use super::features::{Feature, for_each_around, for_each_of_name};
-use super::learn::Verdict;
+use super::learn::{BELIEVED, Verdict};
 use super::quotes::{FetchQuotes, Place, Quote};
 use super::subject::{Entry, Given, Subject};
 use super::{FullSettings, Step, fragments};
@@ -21,8 +21,6 @@ const SPELLINGS: usize = 9;
 /// So many learned patterns are shown, of those that the best [`EXEMPLARS`] names have.
 const PATTERNS: usize = 300;
 const EXEMPLARS: usize = 2000;
-/// Patterns and fragments are judged by the names that are at least so probable.
-const BELIEVED: f64 = 0.5;
 
 /// What speaks most for a name.
 enum Reason {
@@ -87,6 +85,7 @@ pub(super) fn findings(
             origin: if entry.given == Some(Given::Seed) { Origin::Given } else { Origin::Found },
         }
     };
+    listed.extend(subject.class.rejects.iter().map(|name| senses(survey.kind.key_of(name))));
     // A seed that the corpus never uses as a name is listed all the same.
     let unseen = subject.class.seeds.iter().filter(|seed| listed.insert(senses(survey.kind.key_of(seed))));
     let given = |name: &String| Instance {
@@ -102,13 +101,15 @@ pub(super) fn findings(
     if settings.has(Step::Fragments) {
         let found = instances.split_off(instances.len() - ranking.len());
         let rows: Vec<(&Entry, Instance)> = ranking.iter().map(|row| &row.0).zip(found).collect();
-        let is_fragment = fragments::among(&rows, BELIEVED);
+        let is_fragment = fragments::among(&rows);
         instances.extend(rows.into_iter().zip(is_fragment).filter(|row| !row.1).map(|row| row.0.1));
     }
 
+    // Features that differ only in a symbol that is not written read the same.
+    let mut worded = FxHashSet::default();
     let learned =
         learned.into_iter().map(|(feature, row)| PatternRow { pattern: feature.describe(&word), ..row });
-    let learned = learned.filter(|_| verdict.shortfall.is_none());
+    let learned = learned.filter(|row| verdict.shortfall.is_none() && worded.insert(row.pattern.clone()));
     Ok(Findings {
         instances,
         patterns: learned.chain(listing.generic()).collect(),

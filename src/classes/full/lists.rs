@@ -1,5 +1,7 @@
 //! Which names of a sentence stand in one list: "Lyon, Nice (the largest) and Metz".
 
+use std::ops::Range;
+
 use crate::names::{Kind, Lexicon, Mark, Name, Role, Sentence, mix, word_key};
 
 /// The most words in brackets that are skipped after a name.
@@ -111,4 +113,13 @@ pub(super) fn past_aside(sentence: &Sentence, start: usize) -> usize {
 pub(super) fn wording(sentence: &Sentence, name: &Name, seed: u64) -> u32 {
     let before = sentence.wording(name.words.start.saturating_sub(COPY_REACH)..name.words.start, seed);
     sentence.wording(name.words.end..name.words.end + COPY_REACH, mix(before, name.key)) as u32
+}
+
+/// A hash of the words before a mention, and one of those after it, if there are enough to tell a template by.
+pub(super) fn sides(sentence: &Sentence, name: &Name) -> [Option<u32>; 2] {
+    let (Range { start, end }, hash) = (name.words.clone(), |words| sentence.wording(words, 0) as u32);
+    [
+        start.checked_sub(COPY_REACH).map(|first| hash(first..start)),
+        (end + COPY_REACH <= sentence.words.len()).then(|| hash(end..end + COPY_REACH)),
+    ]
 }

@@ -22,6 +22,8 @@ mod start;
 mod subject;
 mod survey;
 mod symbols;
+mod tally;
+mod templates;
 #[cfg(test)]
 mod tests;
 

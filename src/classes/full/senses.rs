@@ -49,8 +49,6 @@ pub(super) fn wanted(dictionary: &Dictionary, entries: &[Entry], named: &Weighte
             (median, 0.75 * (upper - lower))
         });
         let spread = low_spread.midpoint(high_spread).max(LEAST_SPREAD);
-        if std::env::var("V").is_ok() {
-            eprintln!("gap {low:.3} {high:.3} {spread:.3}");
         if high - low < LEAST_GAP * spread {
             break;
         }

@@ -14,8 +14,10 @@ const BACKGROUND: usize = 20_000;
 const SHORTLIST: usize = 150_000;
 /// Fewer examples than this show nothing that they have in common.
 const LEAST_EXAMPLES: usize = 3;
-/// The most of all exposure that may score above the examples' lower quartile. By chance, three quarters does.
-const MOST_CROWD: f64 = 1.0 / 3.0;
+/// Examples are not alike if, at each of these quantiles of their scores, more than this share of all exposure lies
+/// above. By chance that would be three quarters and a half. One test alone would refuse a small class with a few
+/// wrong examples, or one that is a large part of its corpus.
+const MOST_CROWD: [(f64, f64); 2] = [(0.25, 0.33), (0.5, 0.1)];
 
 /// The shortlist. Its vectors have an item for each entry.
 pub(super) struct Start<'a> {
@@ -24,6 +26,8 @@ pub(super) struct Start<'a> {
     /// The probability that it is not of the kind that the user rejects.
     pub wanted: Vec<f64>,
     pub regression: Regression,
+    /// How many names it was trained on.
+    pub examples: usize,
     /// Why the class cannot be learned, if it cannot.
     pub shortfall: Option<String>,
 }
@@ -51,15 +55,18 @@ impl<'a> Start<'a> {
             .collect();
         let Regression { model, scores } = Regression::of(dictionary, &all, &positives, &negatives, COST);
 
-        let bar = quantile(&scores, &positives, 0.25);
-        let crowd: f64 = all
-            .iter()
-            .zip(&scores)
-            .filter(|(_, score)| **score > bar)
-            .map(|(entry, _)| entry.exposure())
-            .sum();
+        let is_crowded = |&(share, most): &(f64, f64)| {
+            let bar = quantile(&scores, &positives, share);
+            let above = all.iter().zip(&scores).filter(|(_, score)| **score > bar);
+            above.map(|(entry, _)| entry.exposure()).sum::<f64>()
+                > most * all.iter().map(Entry::exposure).sum::<f64>()
+        };
         let examples = positives.iter().filter(|example| example.1 > 0.5).count();
-        let shortfall = shortfall(subject, examples, crowd / all.iter().map(Entry::exposure).sum::<f64>());
+        let shortfall = if examples < LEAST_EXAMPLES {
+            Some(too_few(subject, examples))
+        } else {
+            MOST_CROWD.iter().all(is_crowded).then(|| not_alike(subject, examples))
+        };
 
         let is_likely = among_best(scores.clone(), if shortfall.is_some() { 0 } else { SHORTLIST });
         let is_known = |entry: &Entry| !entry.sightings.is_empty() || entry.given.is_some();
@@ -74,6 +81,7 @@ impl<'a> Start<'a> {
             is_background: only(&is_background, &kept),
             wanted: only(&wanted, &kept),
             regression: Regression { model, scores: only(&scores, &kept) },
+            examples,
             shortfall,
         }
     }
@@ -88,19 +96,18 @@ fn among_best(scores: Vec<f64>, count: usize) -> Vec<bool> {
     scores.into_iter().map(|score| score > bar).collect()
 }
 
-fn shortfall(subject: &Subject, examples: usize, crowd: f64) -> Option<String> {
-    let plural = &subject.class.labels[0].plurals[0];
-    if examples < LEAST_EXAMPLES {
-        Some(format!(
-            "it takes {LEAST_EXAMPLES} examples to learn from, and seeds and phrases like \"{plural} such as …\" gave \
-             {examples}. Add labels after a /, give known instances with --seeds, or index more text"
-        ))
-    } else if crowd > MOST_CROWD {
-        Some(format!(
-            "its {examples} examples, from seeds and phrases like \"{plural} such as …\", are not used alike. \
-             Try a narrower label, give more known instances with --seeds, or index more text"
-        ))
-    } else {
-        None
-    }
+fn too_few(subject: &Subject, examples: usize) -> String {
+    format!(
+        "it takes {LEAST_EXAMPLES} examples that are also mentioned elsewhere, and seeds and phrases like \"{} such as …\" \
+         gave {examples}. Give known instances with --seeds, add labels after a /, or index more text",
+        subject.class.labels[0].plurals[0]
+    )
+}
+
+pub(super) fn not_alike(subject: &Subject, examples: usize) -> String {
+    format!(
+        "its {examples} examples, from seeds and phrases like \"{} such as …\", are not used alike \
+         (--min-probability 0 lists them). Give known instances with --seeds, try another label, or index more text",
+        subject.class.labels[0].plurals[0]
+    )
 }

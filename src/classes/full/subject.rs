@@ -1,5 +1,7 @@
 //! The candidates as one class sees them.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,7 +9,7 @@ use super::evidence::{Form, Shape, Sighting};
 use super::features::Vector;
 use super::mentions::Mention;
 use super::survey::Survey;
-use super::{FullSettings, Step};
+use super::{FullSettings, Step, templates};
 use crate::classes::Class;
 use crate::names::{mix, senses};
 
@@ -27,6 +29,7 @@ pub(super) struct Entry<'a> {
     pub wordings: f64,
     /// Without the contexts of its sightings, from which a model would learn only the generic patterns.
     pub vector: &'a Vector,
+    /// Those that count.
     pub sightings: &'a [Sighting],
     pub given: Option<Given>,
 }
@@ -62,13 +65,35 @@ fn is_no_sighting(sightings: &[Sighting], mention: &Mention) -> bool {
     sightings.binary_search_by_key(&mention.wording, |sighting| sighting.wording).is_err()
 }
 
+/// How a candidate with sightings differs from what the survey has.
+struct Sighted<'a> {
+    sightings: Cow<'a, [Sighting]>,
+    wordings: f64,
+    vector: Vector,
+}
+
+impl<'a> Sighted<'a> {
+    fn new(survey: &Survey, number: usize, sightings: &'a [Sighting], settings: &FullSettings) -> Self {
+        let (mentions, wordings) = (survey.mentions(number), survey.candidates[number].wordings);
+        let is_other = |mention: &Mention| is_no_sighting(sightings, mention);
+        let vector =
+            survey.dictionary.vector(mentions, |mention| !settings.has(Step::Hiding) || is_other(mention));
+        let Some(counted) = templates::counted_once(sightings) else {
+            return Self { sightings: sightings.into(), wordings, vector };
+        };
+        let others = wordings * mentions.iter().filter(|mention| is_other(mention)).count() as f64
+            / mentions.len() as f64;
+        Self { wordings: others + counted.len() as f64, sightings: counted.into(), vector }
+    }
+}
+
 /// One class in a survey.
 pub(super) struct Subject<'a> {
     pub survey: &'a Survey,
     pub class: &'a Class,
     pub forms: Vec<Form>,
     /// By candidate, for those that have any.
-    sighted: FxHashMap<usize, (&'a [Sighting], Vector)>,
+    sighted: FxHashMap<usize, Sighted<'a>>,
     given: FxHashMap<usize, Given>,
 }
 
@@ -81,8 +106,7 @@ impl<'a> Subject<'a> {
     ) -> Self {
         let sighted = sightings.par_chunk_by(|one, other| one.key == other.key).map(|sightings| {
             let number = survey.numbers[&sightings[0].key];
-            let shown = |mention: &Mention| !settings.has(Step::Hiding) || is_no_sighting(sightings, mention);
-            (number, (sightings, survey.dictionary.vector(survey.mentions(number), shown)))
+            (number, Sighted::new(survey, number, sightings, settings))
         });
         let number = |key: u64| survey.numbers.get(&key).copied();
         let mut given = FxHashMap::default();
@@ -117,9 +141,9 @@ impl<'a> Subject<'a> {
             (is_wanted && candidate.wordings > 0.0 && !labels.contains(&candidate.key)).then(|| Entry {
                 number,
                 key: candidate.key,
-                wordings: candidate.wordings,
-                vector: sighted.map_or(&candidate.vector, |sighted| &sighted.1),
-                sightings: sighted.map_or(&[], |sighted| sighted.0),
+                wordings: sighted.map_or(candidate.wordings, |sighted| sighted.wordings),
+                vector: sighted.map_or(&candidate.vector, |sighted| &sighted.vector),
+                sightings: sighted.map_or(&[], |sighted| &sighted.sightings),
                 given,
             })
         };

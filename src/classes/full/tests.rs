@@ -98,15 +98,18 @@ fn seeds_alone_are_enough() {
 
 #[test]
 fn boilerplate_counts_once() {
-    let with_copies = |copies: usize| {
-        let lie = format!("We teach languages such as {} here.", name(100));
-        let texts = language_pages().into_iter().chain(std::iter::repeat_n(lie, copies));
+    let with_copies = |copies: usize, ending: fn(usize) -> String| {
+        let lie = |copy| format!("We teach languages such as {} with {}.", name(100), ending(copy));
+        let texts = language_pages().into_iter().chain((0..copies).map(lie));
         let pages: Vec<_> =
             texts.enumerate().map(|(number, text)| (format!("https://a.example/{number}"), text)).collect();
         probability(&extract(&corpus_of_pages(&pages, 100_000), class("language", &[], &[])), &name(100))
     };
-    let (once, often) = (with_copies(1), with_copies(10_000));
-    assert!(often < 0.5 && (often - once).abs() < 0.05, "{once} {often}");
+    let once = with_copies(1, |_| "care".into());
+    for often in [with_copies(10_000, |_| "care".into()), with_copies(300, |copy| name(copy).to_lowercase())]
+    {
+        assert!(often < 0.5 && (often - once).abs() < 0.05, "{once} {often}");
+    }
 }
 
 #[test]

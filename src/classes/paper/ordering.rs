@@ -12,6 +12,7 @@ use crate::text::{self, Pattern};
 /// How the next action is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Ordering {
     /// The action with the highest marginal utility, on whichever extraction.
     Utility,

@@ -16,7 +16,7 @@ use crate::index::table::Intake;
 use crate::index::{Shard, site};
 
 /// The program, the buffers of files, and tantivy's empty tables.
-const FIXED_MEMORY: u64 = 44_000_000;
+const FIXED_MEMORY: u64 = 50_000_000;
 /// Offsets into strings have 32 bits.
 const MOST_STRING_BYTES: usize = 2 << 30;
 

@@ -29,7 +29,8 @@ fn decode_within<T: DeserializeOwned>(bytes: &[u8], config: impl Config) -> Resu
     }
 }
 
-/// Items that are encoded as they lie in memory, which is many times as fast as field by field.
+/// Items that are encoded as they lie in memory, which is many times as fast as field by field. Their layout
+/// may change with the program, so this is for messages and never for an index.
 pub(crate) struct Flat<T>(pub Vec<T>);
 
 impl<T: NoUninit> Serialize for Flat<T> {

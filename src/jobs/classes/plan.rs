@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use crate::classes::{Class, Settings};
 use crate::jobs::experiment::{ExperimentFile, Keys};
+use crate::names::Kind;
 use crate::{Error, Result, text};
 
 /// Classes, and how to extract them.
@@ -89,7 +90,7 @@ impl Plan {
         let mut files = BTreeSet::from(["patterns".to_owned()]);
         for class in &self.classes {
             let name = class.name();
-            let rejects: BTreeSet<String> = class.rejects.iter().map(|name| text::key(name)).collect();
+            let rejects: BTreeSet<u64> = class.rejects.iter().map(|name| Kind::Proper.key_of(name)).collect();
             if !files.insert(text::fold(&class.file_stem())) {
                 return Err(Error::input(format!(
                     "two results would be called {}.tsv. Give each class once, with a singular label first",
@@ -97,7 +98,9 @@ impl Plan {
                 )));
             } else if let Some(seed) = class.seeds.iter().find(|seed| !text::has_words(seed)) {
                 return Err(Error::input(format!("the seed {seed:?} of {name} has no word. Take it out")));
-            } else if let Some(seed) = class.seeds.iter().find(|seed| rejects.contains(&text::key(seed))) {
+            } else if let Some(seed) =
+                class.seeds.iter().find(|seed| rejects.contains(&Kind::Proper.key_of(seed)))
+            {
                 return Err(Error::input(format!(
                     "{seed:?} is both a seed and a reject of {name}. Take it off one list"
                 )));

@@ -200,7 +200,9 @@ impl Study {
         for ((class, _), _) in self.golds.iter().zip(&whole.scores).filter(|(_, scores)| scores.is_empty()) {
             let name = self.plan.classes[*class].name();
             progress.warn(&format!(
-                "{name} has too few extractions for the accuracy test. Lower study.accuracy.test"
+                "{name} has too few extractions for the accuracy test, which takes {} judged ones from the paper's extractors. \
+                 Index more text, or lower study.accuracy.test and study.accuracy.training with --set",
+                self.design.training.saturating_add(self.design.test)
             ));
         }
         let tables = tables::Tables { study: self, whole: &whole, parts: &parts, heuristics: &heuristics };
