@@ -8,6 +8,7 @@ use super::peers::Groups;
 use super::subject::Entry;
 use super::survey::Survey;
 use crate::model::logit;
+use crate::names::Kind;
 
 /// List neighbours with this mean probability say nothing either way.
 const NEUTRAL: f64 = 0.15;
@@ -28,8 +29,9 @@ pub(super) struct Company {
     /// For each entry, some of its pages. The titles in quotes on a page are a page of their own.
     pages: Vec<Vec<usize>>,
     page_count: usize,
-    /// For each entry, the last bytes of its name.
-    endings: Vec<[u8; 4]>,
+    /// For each entry, the last bytes of its name. Those of a proper name of several words, such as a person's, tell
+    /// its language and not its class.
+    endings: Vec<Option<[u8; 4]>>,
 }
 
 impl Company {
@@ -49,6 +51,10 @@ impl Company {
                 mentions.iter().map(|mention| mention.inner).filter(|&other| other as usize != entry.number);
             (others.filter_map(|other| indices.get(&other).copied()).collect(), mentions.len())
         };
+        let ending = |entry: &Entry| {
+            let spelling = survey.mentions(entry.number)[0].spelling;
+            (survey.kind == Kind::Common || !spelling.has_several_words()).then_some(spelling.ending)
+        };
         let mut numbers = FxHashMap::default();
         let pages = |entry: &Entry| {
             distinct(survey.mentions(entry.number).iter().take(MOST_PAGES).map(|mention| {
@@ -62,7 +68,7 @@ impl Company {
             addresses: entries.par_iter().map(addresses).collect(),
             pages,
             page_count: numbers.len(),
-            endings: entries.iter().map(|entry| survey.mentions(entry.number)[0].spelling.ending).collect(),
+            endings: entries.iter().map(ending).collect(),
         }
     }
 
@@ -94,7 +100,7 @@ impl Company {
             self.endings
                 .iter()
                 .zip(beliefs)
-                .map(|(ending, &belief)| (belief > PLAUSIBLE).then_some((ending, belief)))
+                .map(|(ending, &belief)| ending.as_ref().zip((belief > PLAUSIBLE).then_some(belief)))
         };
         for (ending, belief) in entries().flatten() {
             let sum = sums.entry(ending).or_insert((3.0 * ENDING_PRIOR, 3.0));

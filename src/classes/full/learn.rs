@@ -118,7 +118,7 @@ pub(super) fn learn<'a>(subject: &'a Subject, settings: &FullSettings, seed: u64
 /// What is said of an entry in the end. However right its contexts are, a name with few mentions may be a
 /// misspelling or a fragment, so the well attested come first.
 fn probability((belief, entry): (f64, &Entry)) -> f64 {
-    sigmoid(logit(belief) + CAUTION) * (1.0 - 0.7 / (entry.wordings + 5.0))
+    sigmoid(logit(belief * (1.0 - 0.7 / (entry.wordings + 5.0))) + CAUTION)
 }
 
 /// Its vectors have an item for each entry.

@@ -10,7 +10,7 @@ use super::features::{Feature, for_each_around, for_each_of_name};
 use super::learn::{BELIEVED, Verdict};
 use super::quotes::{FetchQuotes, Place, Quote};
 use super::subject::{Entry, Given, Subject};
-use super::{FullSettings, Step, fragments};
+use super::{FullSettings, Step, variants};
 use crate::Result;
 use crate::classes::{Findings, Instance, Origin, PatternKind, PatternRow};
 use crate::names::{Spell, senses};
@@ -98,11 +98,11 @@ pub(super) fn findings(
         unseen.map(given).chain(ranking.iter().copied().zip(reasons).map(instance)).collect();
     let counts = corpus.count(&instances.iter().map(|instance| &instance.name).collect::<Vec<_>>())?;
     instances.iter_mut().zip(counts).for_each(|(instance, count)| instance.documents = count.documents);
-    if settings.has(Step::Fragments) {
+    if settings.has(Step::Variants) {
         let found = instances.split_off(instances.len() - ranking.len());
         let rows: Vec<(&Entry, Instance)> = ranking.iter().map(|row| &row.0).zip(found).collect();
-        let is_fragment = fragments::among(&rows);
-        instances.extend(rows.into_iter().zip(is_fragment).filter(|row| !row.1).map(|row| row.0.1));
+        let is_variant = variants::among(&rows);
+        instances.extend(rows.into_iter().zip(is_variant).filter(|row| !row.1).map(|row| row.0.1));
     }
 
     // Features that differ only in a symbol that is not written read the same.

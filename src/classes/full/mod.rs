@@ -7,7 +7,6 @@ mod calibration;
 mod company;
 mod evidence;
 mod features;
-mod fragments;
 mod kind;
 mod learn;
 mod listing;
@@ -26,6 +25,7 @@ mod tally;
 mod templates;
 #[cfg(test)]
 mod tests;
+mod variants;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -67,8 +67,8 @@ pub enum Step {
     Addresses,
     /// How often the names that are spelt like it are in generic patterns.
     Namesakes,
-    /// Leaving out the parts of longer names.
-    Fragments,
+    /// Leaving out fragments and misspellings of other names.
+    Variants,
     /// How often a name is in generic patterns, for how often it is mentioned.
     EvidenceRate,
     /// Learning again from what is believed.

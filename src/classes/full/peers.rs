@@ -13,7 +13,7 @@ use super::symbols::RARE;
 use crate::model::sigmoid;
 
 /// Names with lower log odds say nothing of their peers.
-const LEAST_ODDS: f64 = -4.0;
+const LEAST_ODDS: f64 = -5.0;
 /// Log odds are shrunk by this first, or those that are sure and wrong could not surprise.
 const DOUBT: f64 = 0.6;
 /// A group's correction is held back as by so many names that are sure to need none.
