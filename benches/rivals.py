@@ -14,13 +14,14 @@ import json
 import os
 import random
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import venv
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ TOKENGRAMS_PHRASES = 100_000
 INFINI_GRAM_PHRASES = 5_000
 INFINI_GRAM_BUILD_BYTES = 65_000_000
 ROUNDS = 3
+RARE_PHRASES = 21
 LISTS = ["present", "discriminators", "cells"]
 
 Counter = Callable[[list[int]], int]
@@ -212,16 +214,20 @@ def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists:
     print(f"\n`suchas count PHRASE` takes {one * 1e3:.2f} ms, {one / version:.2f} times `suchas --version`.")
 
 
-def compare_building(suchas: Path, wet: Path, scratch: Path) -> None:
-    """suchas indexes all of the folder. infini-gram gets the start of it, as the JSON Lines that it reads."""
+def pages(wet: Path) -> Iterator[bytes]:
     from warcio.archiveiterator import ArchiveIterator
 
     records = (record for path in sorted(wet.glob("*.gz")) for record in ArchiveIterator(path.open("rb")))
+    return (record.content_stream().read() for record in records if record.rec_type == "conversion")
+
+
+def compare_building(suchas: Path, wet: Path, scratch: Path) -> None:
+    """suchas indexes all of the folder. infini-gram gets the start of it, as the JSON Lines that it reads."""
     (scratch / "data").mkdir()
     taken = 0
-    with gzip.open(scratch / "data/pages.jsonl.gz", "wt", compresslevel=1, encoding="utf-8") as pages:
-        for text in (record.content_stream().read() for record in records if record.rec_type == "conversion"):
-            print(json.dumps({"text": text.decode(errors="replace")}), file=pages)
+    with gzip.open(scratch / "data/pages.jsonl.gz", "wt", compresslevel=1, encoding="utf-8") as file:
+        for text in pages(wet):
+            print(json.dumps({"text": text.decode(errors="replace")}), file=file)
             taken += len(text)
             if taken >= INFINI_GRAM_BUILD_BYTES:
                 break
@@ -235,11 +241,30 @@ def compare_building(suchas: Path, wet: Path, scratch: Path) -> None:
     print(f"and infini-gram {theirs:.1f}: {ours / theirs:.1f}×. The index is {size:.2f} times the text.")
 
 
+def compare_locating(suchas: Path, index: Path, wet: Path, scratch: Path) -> None:
+    """Whole processes, taking turns, on phrases with up to ten hits. ripgrep reads the same pages as plain text."""
+    (scratch / "text").write_bytes(b"\n".join(pages(wet)))
+    counted = rows(run(suchas, "count", "--index", index, "--format", "json", "--phrases", scratch / "few.txt"))
+    rare = [row["phrase"] for row in counted if row["occurrences"] <= 10][:RARE_PHRASES]
+    ways = [(suchas, "locate", "--index", index), ("rg", "-i", "-F"), ("rg", "-F")]
+    times = [[seconds(*way, "--", phrase, *[scratch / "text"] * (way[0] == "rg")) for way in ways] for phrase in rare]
+    ours = statistics.median(each[0] for each in times)
+    any_case, one_case = (sorted(each[way] / each[0] for each in times) for way in [1, 2])
+    print(
+        f"\n`suchas locate` takes {ours * 1e3:.1f} ms on a rare phrase. That is {statistics.median(any_case):.1f}",
+        end=" ",
+    )
+    print(f"times as fast as `rg -i -F` ({any_case[0]:.0f} to {any_case[-1]:.0f}),", end=" ")
+    print(f"and {statistics.median(one_case):.1f} times `rg -F`, which misses other letter cases.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("index", type=Path)
     parser.add_argument("--work", type=Path, default=ROOT / "target/rivals")
-    parser.add_argument("--build-from", type=Path, help="also time building, from this folder of gzipped WET files")
+    parser.add_argument(
+        "--build-from", type=Path, help="the same pages as gzipped WET, to time locate (needs rg) and building"
+    )
     arguments = parser.parse_args()
     work = arguments.work.resolve()
     enter_environment(work)
@@ -256,6 +281,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         compare_counting(suchas, plain, arguments.index, words, Path(scratch))
         if arguments.build_from:
+            compare_locating(suchas, arguments.index, arguments.build_from, Path(scratch))
             compare_building(suchas, arguments.build_from, Path(scratch))
 
 

@@ -20,7 +20,7 @@ use crate::arguments::{Choice, Many, filter};
 use crate::cluster::Dask;
 use crate::experiments::{self, Mapping};
 use crate::job::{Job, exception};
-use crate::results::{self, Columns, Count};
+use crate::results::{self, Columns};
 
 /// Up to so many searches, each of one phrase in one shard, are quicker than starting threads.
 const FEW_SEARCHES: usize = 128;
@@ -138,8 +138,7 @@ impl Index {
         let (py, filter) = (phrases.py(), filter(r#match, site, source));
         let is_plain = filter.is_open() && engine.0 == Engine::Table && by.is_none() && ngrams.is_none();
         let one = phrases.cast::<PyString>().ok().map(|phrase| phrase.to_str()).transpose()?;
-        let as_one =
-            |count: suchas::Count| Count::new(count.documents, count.occurrences).into_bound_py_any(py);
+        let as_one = |count| results::count(py, count).map(Bound::into_any);
         if let Some(phrase) = one.filter(|phrase| is_plain && self.is_quick(&[phrase])) {
             return as_one(py.detach(|| self.count_one(phrase))?);
         }

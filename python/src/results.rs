@@ -1,11 +1,11 @@
 //! Counts and tables, as Python objects.
 
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyByteArray, PyDict, PyIterator, PyList, PyTuple};
 use suchas::internal::{Cell, RowSink};
 
 /// How often a phrase occurs. It unpacks, compares and hashes as the pair `(documents, occurrences)`.
-// A named tuple would be tracked by the garbage collector, which costs a good part of the time of a count.
 #[pyclass(frozen, get_all, sequence, module = "suchas")]
 pub struct Count {
     documents: u64,
@@ -15,7 +15,7 @@ pub struct Count {
 #[pymethods]
 impl Count {
     #[new]
-    pub fn new(documents: u64, occurrences: u64) -> Self {
+    fn new(documents: u64, occurrences: u64) -> Self {
         Self { documents, occurrences }
     }
 
@@ -47,6 +47,18 @@ impl Count {
     fn __repr__(&self) -> String {
         format!("Count(documents={}, occurrences={})", self.documents, self.occurrences)
     }
+}
+
+/// Most counts are small, and those are shared as Python's small integers are. Making an object, and the garbage
+/// collector's visits to it, would take a third of the time of a count.
+pub fn count(py: Python, suchas::Count { documents, occurrences }: suchas::Count) -> PyResult<Bound<Count>> {
+    const SMALL: u64 = 32;
+    static SHARED: PyOnceLock<Vec<Py<Count>>> = PyOnceLock::new();
+    if documents.max(occurrences) >= SMALL {
+        return Bound::new(py, Count::new(documents, occurrences));
+    }
+    let all = || (0..SMALL * SMALL).map(|both| Py::new(py, Count::new(both / SMALL, both % SMALL))).collect();
+    Ok(SHARED.get_or_try_init(py, all)?[(documents * SMALL + occurrences) as usize].bind(py).clone())
 }
 
 /// A record array with the fields of a [`Count`].

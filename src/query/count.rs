@@ -48,16 +48,24 @@ impl Corpus {
 
 /// The counts of `phrases` phrases, each batch of which `count` fills in, given its number.
 fn in_batches(phrases: usize, count: impl Fn(usize, &mut [Count]) + Sync) -> Vec<Count> {
-    let mut counts = bytemuck::zeroed_vec(phrases);
     if phrases <= BATCH {
+        let mut counts = vec![Count::default(); phrases];
         count(0, &mut counts);
-    } else {
-        counts
-            .par_chunks_mut(BATCH)
-            .with_max_len(1)
-            .enumerate()
-            .for_each(|(number, counts)| count(number, counts));
+        return counts;
     }
+    // Each thread clears its own batches, where one array would be cleared before any could start.
+    let batch = |number: usize| {
+        let mut counts = [Count::default(); BATCH];
+        count(number, &mut counts[..BATCH.min(phrases - number * BATCH)]);
+        counts
+    };
+    let mut counts = (0..phrases.div_ceil(BATCH))
+        .into_par_iter()
+        .with_max_len(1)
+        .map(batch)
+        .collect::<Vec<_>>()
+        .into_flattened();
+    counts.truncate(phrases);
     counts
 }
 
