@@ -11,6 +11,7 @@ use super::ordering::{Ordering, Policy, Problem};
 use super::ranking::TestTable;
 use super::sample::shuffled;
 use super::{Model, generic};
+use crate::classes::gold::plain;
 use crate::classes::{Gold, Instance, Settings};
 use crate::model::logit;
 use crate::query::Corpus;
@@ -130,9 +131,10 @@ impl Model {
         }
         let generic = generic::discriminators(&self.class);
         let probabilities = |ranking: &[Instance]| {
+            // An arm may spell a name in another way. Of several spellings the best, which is the first, counts.
             let by_key: BTreeMap<_, _> =
-                ranking.iter().map(|found| (text::key(&found.name), found.probability)).collect();
-            names.iter().map(|name| by_key.get(&text::key(name)).copied().unwrap_or(0.0)).collect()
+                ranking.iter().rev().map(|found| (plain(&found.name), found.probability)).collect();
+            names.iter().map(|name| by_key.get(&plain(name)).copied().unwrap_or(0.0)).collect()
         };
         let pool = Pool {
             truths,
