@@ -80,10 +80,10 @@ pub trait Cluster: Send + Sync {
     fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<Encoded>>;
 }
 
-/// A worker's side of one kind of [`Request`]. It takes and gives encoded bytes.
+/// A worker's side of one kind of request. It takes and gives encoded bytes.
 #[derive(Clone, Copy)]
 pub struct Handler {
-    /// [`Request::NAME`].
+    /// The name of the request.
     pub name: &'static str,
     /// Answers a request from some shards.
     pub answer: fn(request: &[u8], shards: &[&Shard]) -> Result<Vec<u8>>,

@@ -35,7 +35,7 @@ pub struct Passage {
 }
 
 impl Corpus {
-    /// The best `limit` documents for `query` (see [`parse_query`]), and how many match in all.
+    /// The best `limit` documents for `query` (as `suchas search` reads it), and how many match in all.
     pub fn search(&self, query: &str, limit: usize) -> Result<(Vec<Passage>, u64)> {
         let selector = parse_query(query)?;
         let words: BTreeSet<&String> =

@@ -35,7 +35,7 @@ enum Order {
     Build(Task),
 }
 
-/// Does what a [`Writer`] has asked of its [`Builders`]. An order can safely be carried out more than once.
+/// Does what a writer has asked of its [`Builders`]. An order can safely be carried out more than once.
 pub fn carry_out(order: &[u8], progress: &dyn Progress) -> Result<Vec<u8>> {
     match codec::decode(order)? {
         Order::Hash(paths) => Ok(codec::encode(&hash_files(&paths, progress)?)),
