@@ -1,6 +1,7 @@
 //! What this repository's own binary, Python binding, benchmarks and fuzzers need beyond the public API.
 //! Any release may change it.
 
+pub use crate::classes::{Gold, Lesson, Ranker, train};
 pub use crate::cli::run as run_command;
 pub use crate::crawl::typed::read_names;
 pub use crate::crawl::{Document, Entry, Reader, find};

@@ -47,11 +47,12 @@ mod names;
 mod progress;
 mod query;
 mod report;
+mod survey;
 mod text;
 
 pub use classes::{
-    Assessment, Class, Extractors, Findings, FullSettings, Instance, Label, Method, Ordering, Origin,
-    PaperSettings, PatternKind, PatternRow, Settings, Step, extract,
+    Assessment, Class, Extractors, Findings, Instance, Label, Method, Ordering, Origin, PaperSettings,
+    PatternKind, PatternRow, Settings, extract,
 };
 pub use crawl::ReadOptions;
 pub use error::{Error, Result};

@@ -15,13 +15,20 @@ use crate::results::Columns;
 /// A value for each of some names.
 pub type Mapping<'py> = BTreeMap<String, Bound<'py, PyAny>>;
 
-/// Classes as they are typed, with the keywords `seeds` and `reject`.
-pub fn classes(typed: Many<String>, seeds: Option<Mapping>, reject: Option<Mapping>) -> PyResult<Vec<Class>> {
-    if typed.0.is_empty() {
+/// Classes as they are typed, with the keywords `seeds` and `reject`. If none is typed, each key of `seeds` names one.
+pub fn classes(
+    typed: Option<Many<String>>,
+    seeds: Option<Mapping>,
+    reject: Option<Mapping>,
+) -> PyResult<Vec<Class>> {
+    let classes: Result<Vec<Class>, _> = match typed {
+        Some(typed) => typed.0.iter().map(|class| class.parse()).collect(),
+        None => seeds.iter().flatten().map(|(name, _)| Class::unlabelled(name)).collect(),
+    };
+    let mut classes = classes.map_err(exception)?;
+    if classes.is_empty() {
         return Err(PyValueError::new_err("classes is empty. Name some, such as 'city'"));
     }
-    let classes = typed.0.iter().map(|class| class.parse());
-    let mut classes: Vec<Class> = classes.collect::<Result<_, _>>().map_err(exception)?;
     for (label, value) in seeds.into_iter().flatten() {
         called(&mut classes, &label)?.seeds.extend(names(&value)?);
     }

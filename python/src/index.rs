@@ -244,15 +244,15 @@ impl Index {
     /// List the instances of classes, such as "city" or "film/movie", and write them with a report in `out`.
     ///
     /// `seeds` and `reject` map a class to a list of names, or to the path of a file of them. `set` maps any key
-    /// of an experiment file to its value. The table holds all the lists, each best first.
+    /// of an experiment file to its value. With no `classes`, each key of `seeds` names one. The table holds all the lists, each best first.
     #[pyo3(
-        signature = (classes, out = None, *, method = None, seeds = None, reject = None, min_probability = Settings::default().min_probability, budget = None, random_seed = None, set = None, engine = Choice::default()),
-        text_signature = "($self, classes, out=None, *, method=None, seeds=None, reject=None, min_probability=0.5, budget=None, random_seed=None, set=None, engine='table')"
+        signature = (classes = None, out = None, *, method = None, seeds = None, reject = None, min_probability = Settings::default().min_probability, budget = None, random_seed = None, set = None, engine = Choice::default()),
+        text_signature = "($self, classes=None, out=None, *, method=None, seeds=None, reject=None, min_probability=0.5, budget=None, random_seed=None, set=None, engine='table')"
     )]
     fn extract(
         &self,
         py: Python,
-        classes: Many<String>,
+        classes: Option<Many<String>>,
         out: Option<PathBuf>,
         method: Option<Choice<Method>>,
         seeds: Option<Mapping>,

@@ -136,7 +136,7 @@ class Index:
     def search(self, query: str, *, limit: int = 10) -> Table: ...
     def extract(
         self,
-        classes: _Texts,
+        classes: _Texts | None = None,
         out: _Path | None = None,
         *,
         method: Literal["baseline", "paper", "full"] | None = None,

@@ -26,18 +26,43 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Class {
-    /// At least one, and no two alike. The first is the class's name.
+    /// No two are alike. The first is the class's name. A class [of seeds alone](Self::unlabelled) has none.
     pub labels: Vec<Label>,
     /// Names that the user knows to be instances.
     pub seeds: Vec<String>,
     /// Names that the user knows not to be. They are never listed.
     pub rejects: Vec<String>,
+    /// What it is called if it has no label.
+    #[serde(default)]
+    pub(crate) title: String,
 }
 
 impl Class {
-    /// The first label.
+    /// A class that is to be learned from its seeds alone. Its `name` is not looked for in the corpus.
+    pub fn unlabelled(name: &str) -> Result<Self> {
+        let title = text::nfc(name).split_whitespace().collect::<Vec<_>>().join(" ");
+        let is_fit_for_a_file = |c: char| !c.is_control() && !"/\\:*?\"<>|".contains(c);
+        if text::has_words(&title) && title.len() <= MOST_LABEL_BYTES && title.chars().all(is_fit_for_a_file)
+        {
+            return Ok(Self { labels: Vec::new(), seeds: Vec::new(), rejects: Vec::new(), title });
+        }
+        Err(Error::input(format!(
+            "{name:?} cannot name a class. Give a short name, as in --seeds rivers=FILE"
+        )))
+    }
+
+    /// The first label, or the name of a class that has none.
     pub fn name(&self) -> &str {
-        &self.labels[0].singular
+        self.labels.first().map_or(&self.title, |label| &label.singular)
+    }
+
+    /// A warning of the rejects that match no name, if there are any.
+    pub(super) fn unmatched_rejects(&self, matches: impl Fn(&str) -> bool) -> Option<String> {
+        let rejects = quoted(self.rejects.iter().filter(|reject| !matches(reject)))?;
+        Some(format!(
+            "these rejects of {} match no name that could be listed: {rejects}. Give one whole name a line",
+            self.name()
+        ))
     }
 
     /// The name as it stands in the names of files.
@@ -47,7 +72,9 @@ impl Class {
 
     /// Whether a user means this class by `typed`: one of its labels, all of them, or the name of its file.
     pub fn is_called(&self, typed: &str) -> bool {
-        self.has_label(&typed.split('/').next().unwrap_or_default().replace('_', " "))
+        typed == self.name()
+            || typed == self.file_stem()
+            || self.has_label(&typed.split('/').next().unwrap_or_default().replace('_', " "))
     }
 
     /// Whether `label` is one of its labels, in any letter case.
@@ -68,7 +95,8 @@ impl FromStr for Class {
                 parts.join("/").trim_matches('/'),
             )));
         }
-        let mut class = Self { labels: Vec::new(), seeds: Vec::new(), rejects: Vec::new() };
+        let mut class =
+            Self { labels: Vec::new(), seeds: Vec::new(), rejects: Vec::new(), title: String::new() };
         for label in typed.split('/') {
             let (singular, plural) =
                 label.split_once(':').map_or((label, None), |(one, more)| (one, Some(more)));
@@ -82,6 +110,16 @@ impl FromStr for Class {
             }
         }
         Ok(class)
+    }
+}
+
+/// The first few of `names` in quotes, for a message; `None` if there is none.
+pub(crate) fn quoted<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<String> {
+    const SHOWN: usize = 10;
+    let shown: Vec<String> = names.by_ref().take(SHOWN).map(|name| format!("{name:?}")).collect();
+    match names.count() {
+        0 => (!shown.is_empty()).then(|| shown.join(", ")),
+        more => Some(format!("{} and {more} more", shown.join(", "))),
     }
 }
 

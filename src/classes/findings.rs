@@ -12,6 +12,8 @@ pub struct Findings {
     pub patterns: Vec<PatternRow>,
     /// If the method learned too little about the class: why, and what to try, in a sentence or two.
     pub shortfall: Option<String>,
+    /// What else the user should know, such as which of their seeds and rejects had no effect.
+    pub warnings: Vec<String>,
 }
 
 impl Findings {
@@ -38,6 +40,8 @@ pub struct Instance {
     pub url: String,
     /// Whether the user gave it.
     pub origin: Origin,
+    /// Other names for the same thing. Only the method `full` finds any.
+    pub aliases: Vec<String>,
 }
 
 /// Where an instance came from.

@@ -11,7 +11,7 @@ use crate::text;
 
 /// The known instances of a class. It serves only to score, and to label an experiment's training set.
 #[derive(Serialize)]
-pub(crate) struct Gold {
+pub struct Gold {
     /// The line of each spelling.
     entities: BTreeMap<String, usize>,
     /// Lists miss most rare names, so a name in fewer documents is not judged.
@@ -48,7 +48,7 @@ impl Gold {
     }
 
     /// The verdicts on names with their documents, in order. A second spelling of an entity has none.
-    pub fn judge<'a>(&self, names: impl IntoIterator<Item = (&'a str, u64)>) -> Verdicts {
+    pub(crate) fn judge<'a>(&self, names: impl IntoIterator<Item = (&'a str, u64)>) -> Verdicts {
         let mut credited = BTreeSet::new();
         let judged = names.into_iter().filter(|(_, documents)| *documents >= self.min_hits);
         let entities = judged.map(|(name, _)| self.entities.get(&plain(name)));

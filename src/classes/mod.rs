@@ -9,10 +9,12 @@ pub(crate) mod paper;
 mod plural;
 mod settings;
 
+pub(crate) use class::quoted;
 pub use class::{Class, Label};
 pub use findings::{Findings, Instance, Origin, PatternKind, PatternRow};
-pub use full::{FullSettings, Step};
-pub(crate) use gold::{Gold, Verdicts};
+pub use full::{Lesson, Ranker, train};
+pub use gold::Gold;
+pub(crate) use gold::Verdicts;
 pub use method::extract;
 pub use paper::{Ordering, PaperSettings};
 pub use settings::{Assessment, Extractors, Method, Settings};
@@ -20,5 +22,4 @@ pub use settings::{Assessment, Extractors, Method, Settings};
 use crate::query::Handler;
 
 /// The requests of this module, for a worker to answer.
-pub const HANDLERS: &[Handler] =
-    &[paper::HARVEST, paper::QUOTE, paper::CONTEXTS, full::EVIDENCE, full::MENTIONS, full::QUOTES];
+pub const HANDLERS: &[Handler] = &[paper::HARVEST, paper::QUOTE, paper::CONTEXTS, full::SIGHTINGS];

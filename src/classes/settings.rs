@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FullSettings, PaperSettings};
+use super::PaperSettings;
 use crate::{Error, Result};
 
 /// How names are found and assessed. The first two are presets of [`Extractors`] and [`Assessment`].
@@ -59,8 +59,17 @@ pub struct Settings {
     pub budget: Option<u64>,
     /// For the methods `baseline` and `paper`.
     pub paper: PaperSettings,
-    /// For the method `full`.
-    pub full: FullSettings,
+    /// Experiment files of release 0.1 have this table.
+    #[doc(hidden)]
+    #[serde(skip_serializing)]
+    pub full: Retired,
+}
+
+/// Settings that are read from stored files, and have no effect.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Retired {
+    pub(super) without: Vec<String>,
 }
 
 impl Default for Settings {
@@ -73,7 +82,7 @@ impl Default for Settings {
             random_seed: 0,
             budget: None,
             paper: PaperSettings::default(),
-            full: FullSettings::default(),
+            full: Retired::default(),
         }
     }
 }

@@ -17,10 +17,12 @@ use crate::{Error, Result, jobs};
   suchas extract city film --sample
   suchas extract city/town film/movie \"chemical element/element\"
   suchas extract language --seeds language=good.txt --reject language=bad.txt
+  suchas extract --seeds rivers.txt
   suchas extract city --method paper --budget 20000 --set paper.patterns=100")]
 pub(super) struct ExtractArguments {
-    /// Singular labels of a class, with / between them. The first is its name
-    #[arg(value_name = "CLASS", required = true)]
+    /// Singular labels of a class, with / between them. The first is its name. With none, each file of
+    /// seeds is a class
+    #[arg(value_name = "CLASS", required_unless_present = "seeds")]
     classes: Vec<String>,
     /// Use the small built-in corpus, and no index
     #[arg(long)]
@@ -93,6 +95,10 @@ impl ExtractArguments {
         let Self { method, min_probability, budget, sample, .. } = self;
         let mut classes = self.classes.iter().map(|class| class.parse()).collect::<Result<Vec<Class>>>()?;
         for typed in &self.seeds {
+            if self.classes.is_empty() {
+                classes.push(class_of_seeds(typed)?);
+                continue;
+            }
             let (class, names) = read_names("--seeds", typed, &mut classes)?;
             class.seeds.extend(names);
         }
@@ -115,6 +121,13 @@ impl ExtractArguments {
             session.with_corpus(extract)
         }
     }
+}
+
+/// The class that has only the seeds in `NAME=FILE`, or in a `FILE` whose stem names it.
+fn class_of_seeds(typed: &str) -> Result<Class> {
+    let stem = Path::new(typed).file_stem().and_then(|stem| stem.to_str()).filter(|&stem| stem != "-");
+    let (name, file) = typed.split_once('=').unwrap_or((stem.unwrap_or("seeds"), typed));
+    Ok(Class { seeds: typed::read_names(Path::new(file))?, ..Class::unlabelled(name)? })
 }
 
 /// The class and the names that `CLASS=FILE` stands for. If there is only one class, the file is enough.

@@ -3,6 +3,7 @@
 //! An index is a folder with a manifest and immutable shards. [`Writer`] adds to it and [`Index`] reads it.
 
 mod build;
+pub(crate) mod cache;
 mod folder;
 mod fulltext;
 mod manifest;

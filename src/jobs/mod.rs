@@ -25,8 +25,13 @@ use crate::query::Handler;
 
 /// The handler of the request called `name`, for a worker of a cluster.
 pub fn handler(name: &str) -> Option<Handler> {
-    let handlers =
-        [crate::query::HANDLERS, crate::names::HANDLERS, crate::classes::HANDLERS, crate::events::HANDLERS];
+    let handlers = [
+        crate::query::HANDLERS,
+        crate::names::HANDLERS,
+        crate::survey::HANDLERS,
+        crate::classes::HANDLERS,
+        crate::events::HANDLERS,
+    ];
     handlers.into_iter().flatten().find(|handler| handler.name == name).copied()
 }
 

@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::error::At;
 use crate::index::{Index, Shard, Table};
-use crate::names::Runs;
+use crate::names::{Reader, Slots};
 use crate::text::{Case, Pattern};
 use crate::{Error, Result};
 
@@ -105,7 +105,7 @@ fn name_at(table: &Table, start: u32) -> Option<Range<u32>> {
     let may_start = before.word().is_word()
         && before.case() == Case::Lower
         && table.stream.token(start).case() != before.case();
-    may_start.then(|| Runs::new(table).starting_at(start))
+    may_start.then(|| Slots::new(&Reader::new(table, 0)).starting_at(start))?
 }
 
 /// Random places in an index.

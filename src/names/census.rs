@@ -1,180 +1,266 @@
-//! Counts, over the whole corpus, every stretch of words that could be a name.
+//! Counts, over the whole corpus, the stretches of words that could be names.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::cues;
+use super::key::{Key, Kind};
 use super::sentences::{Reader, Sentence};
-use super::spans::{self, FREE_BITS, Kind, Run};
-use super::words::Entry;
+use super::sketch::{BloomFilter, Sketch};
+use super::spans::{self, Run};
+use super::words::{Lexeme, Role};
 use crate::Result;
 use crate::index::Shard;
-use crate::query::{Request, merge_maps, merge_sorted};
+use crate::index::codec::Flat;
+use crate::query::{Corpus, Request, merge_maps, merge_sorted};
 
 /// How a stretch of words is used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Tally {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Usage {
+    pub key: Key,
     pub all: u32,
-    /// Where its first capital is not that of a sentence.
+    /// Where its first letter is a capital that no sentence or quotation asks for.
     pub inner: u32,
     /// As a whole title in quotes.
     pub quoted: u32,
-    /// Each sentence sets one bit, by its wording. So copies of a sentence set no more than one.
-    wordings: u32,
+    /// Each sentence sets one bit, by its wording, so copies of a sentence set no more than one. The highest is set if
+    /// a generic pattern may hold it.
+    sentences: u32,
 }
 
-impl Tally {
+impl Usage {
+    const CUED: u32 = 1 << 31;
+
     /// What is taken for a stretch that was seen too seldom to be kept.
-    pub const ONCE: Self = Self { all: 1, inner: 0, quoted: 0, wordings: 1 };
+    pub(super) fn once(key: Key) -> Self {
+        Self { key, all: 1, inner: 0, quoted: 0, sentences: 1 }
+    }
 
     /// It is in at least so many different sentences.
     pub fn sentences(self) -> u32 {
-        self.wordings.count_ones()
+        (self.sentences & !Self::CUED).count_ones()
+    }
+
+    /// Whether some sentence marks it out as a name, by quotes or by saying what it is.
+    pub(super) fn is_cued(self) -> bool {
+        self.quoted > 0 || self.sentences & Self::CUED != 0
     }
 
     fn add(&mut self, other: Self) {
         self.all = self.all.saturating_add(other.all);
         self.inner = self.inner.saturating_add(other.inner);
         self.quoted = self.quoted.saturating_add(other.quoted);
-        self.wordings |= other.wordings;
+        self.sentences |= other.sentences;
     }
 }
 
-/// How a word is written where it does not open a sentence.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Cases {
-    pub small: u64,
-    pub capital: u64,
+/// How much a census may hold.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// A corpus of up to so many words has every stretch counted.
+    pub words: u64,
+    /// Of a larger one, a sketch with so many cells first picks so many stretches.
+    pub cells: usize,
+    pub stretches: usize,
 }
 
+impl Limits {
+    pub const USUAL: Self = Self { words: 150_000_000, cells: 1 << 26, stretches: 4_000_000 };
+}
+
+/// The usage of each stretch, sorted by key, and how often one must occur to be sure of a place.
+pub(super) fn take(corpus: &Corpus, limits: Limits) -> Result<(Vec<Usage>, u32)> {
+    let filter = match corpus.totals().words > limits.words {
+        true => Some(corpus.ask(&Estimate { cells: limits.cells })?.commonest(limits.stretches)),
+        false => None,
+    };
+    let least = filter.as_ref().map_or(1, |filter| filter.least);
+    Ok((corpus.ask(&Census { filter })?.0, least))
+}
+
+/// Asks for a sketch of all stretches.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Census(pub Kind);
-
-/// Both lists are sorted by key.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Counted {
-    pub stretches: Vec<(u64, Tally)>,
-    pub words: Vec<(u64, Cases)>,
+pub(super) struct Estimate {
+    cells: usize,
 }
 
-// A sighting is a key, whose free bits hold these flags and the number of the sentence's bit.
-const INNER: u64 = 1 << 5;
-const QUOTED: u64 = 1 << 6;
-const WORDING: u64 = INNER - 1;
+impl Request for Estimate {
+    const NAME: &'static str = "estimate";
+    const IS_LARGE: bool = true;
+    type Answer = Sketch;
+
+    fn answer(&self, shard: &Shard) -> Result<Sketch> {
+        let (reader, sketch) = (Reader::of_all(&shard.table), Mutex::new(Sketch::new(self.cells)));
+        reader.parts().map(|documents| usages_in(&reader, documents)).for_each(|usages| {
+            let mut sketch = sketch.lock().unwrap_or_else(PoisonError::into_inner);
+            usages.iter().for_each(|usage| sketch.add(usage.key, usage.all));
+        });
+        Ok(sketch.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn merge(&self, one: Sketch, other: Sketch) -> Sketch {
+        one.merge(other)
+    }
+}
+
+/// Asks for the usage of the stretches that pass a filter.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Census {
+    filter: Option<BloomFilter>,
+}
 
 impl Request for Census {
     const NAME: &'static str = "census";
-    type Answer = Counted;
+    const IS_LARGE: bool = true;
+    /// Sorted by key.
+    type Answer = Flat<Usage>;
 
-    fn answer(&self, shard: &Shard) -> Result<Counted> {
-        let reader = Reader::new(&shard.table);
-        let parts = reader.parts().map(|documents| self.count(&reader, documents));
-        Ok(parts.reduce(Counted::default, |one, other| self.merge(one, other)))
+    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
+        let reader = Reader::of_all(&shard.table);
+        let parts = reader.parts().map(|documents| {
+            let mut usages = usages_in(&reader, documents);
+            usages.retain(|usage| self.filter.as_ref().is_none_or(|filter| filter.passes(usage.key)));
+            Flat(usages)
+        });
+        Ok(parts.reduce(Flat::default, |one, other| self.merge(one, other)))
     }
 
-    fn merge(&self, one: Counted, other: Counted) -> Counted {
-        Counted {
-            stretches: merge_sorted(one.stretches, other.stretches, by_key, |sum, more| sum.1.add(more.1)),
-            words: merge_sorted(one.words, other.words, by_key, add_cases),
-        }
+    fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
+        Flat(merge_sorted(one.0, other.0, |one, other| one.key.cmp(&other.key), Usage::add))
     }
 }
 
-fn by_key<T>(one: &(u64, T), other: &(u64, T)) -> std::cmp::Ordering {
-    one.0.cmp(&other.0)
+// An occurrence is a key, whose free bits hold these flags and the number of the sentence's bit.
+const INNER: u64 = 1 << 5;
+const QUOTED: u64 = 1 << 6;
+const CUED: u64 = 1 << 7;
+const SENTENCE_BIT: u64 = INNER - 1;
+
+/// How one word is used. Words are too many to be listed one occurrence at a time.
+#[derive(Clone, Copy, Default)]
+struct WordUsage {
+    small: u32,
+    capital: u32,
+    as_noun: u32,
+    sentences: u32,
 }
 
-fn add_cases(sum: &mut (u64, Cases), more: (u64, Cases)) {
-    sum.1.small += more.1.small;
-    sum.1.capital += more.1.capital;
-}
-
-impl Census {
-    fn count(&self, reader: &Reader, documents: Range<u32>) -> Counted {
-        let (mut sentence, mut runs, mut sightings) = (Sentence::default(), Vec::new(), Vec::new());
-        let mut cases = vec![[0u32; 2]; reader.entries.len()];
-        for document in documents {
-            reader.for_each_sentence(document, &mut sentence, |sentence| {
-                for (index, word) in sentence.words.iter().enumerate() {
-                    let is_forced = word.has_capital() && spans::is_opening(sentence, index);
-                    cases[word.id.index()][usize::from(word.has_capital())] += u32::from(!is_forced);
+/// Sorted by key.
+fn usages_in(reader: &Reader, documents: Range<u32>) -> Vec<Usage> {
+    let (mut sentence, mut runs, mut occurrences) = (Sentence::default(), Vec::new(), Vec::new());
+    let mut words = vec![WordUsage::default(); reader.lexemes().len()];
+    for document in documents {
+        reader.for_each_sentence(document, &mut sentence, |sentence| {
+            let bit = sentence.wording(0..sentence.words.len(), 0) % u64::from(Usage::CUED.ilog2());
+            let has_examples = cues::may_give_examples(sentence);
+            for (index, word) in sentence.words.iter().enumerate() {
+                let usage = &mut words[word.id.index()];
+                if word.has_capital() {
+                    usage.capital += u32::from(!spans::is_opening(sentence, index));
+                } else {
+                    usage.small += 1;
+                    usage.as_noun += u32::from(spans::is_nominal(sentence, index));
+                    usage.sentences |= 1 << bit | if has_examples { Usage::CUED } else { 0 };
                 }
-                let wording = sentence.wording(0..sentence.words.len(), 0) & WORDING;
-                let mut sight = |words: Range<usize>, flags| {
-                    sightings.push(self.0.key(&sentence.words[words]) | flags | wording);
-                };
-                match self.0 {
-                    Kind::Common => spans::for_each_noun_phrase(sentence, |words| sight(words, INNER)),
-                    Kind::Proper => for_each_reading(sentence, &mut runs, sight),
+            }
+            spans::for_each_noun_phrase(sentence, |phrase| {
+                let words = &sentence.words[phrase];
+                if (2..=spans::MOST_COMMON_WORDS).contains(&words.len())
+                    && !words.iter().all(|word| word.has_capital())
+                {
+                    occurrences.push(Key::of_words(words, Kind::Common).0 | bit);
                 }
             });
-        }
-        let mut words: Vec<(u64, Cases)> = (reader.entries.iter().zip(cases))
-            .filter(|(_, cases)| *cases != [0, 0])
-            .map(|(entry, [small, capital])| {
-                (entry.key(), Cases { small: small.into(), capital: capital.into() })
-            })
-            .collect();
-        words.sort_unstable_by_key(|word| word.0);
-        words.dedup_by(|more, sum| (more.0 == sum.0).then(|| add_cases(sum, *more)).is_some());
-        Counted { stretches: tallies(sightings), words }
+            for_each_reading(sentence, &mut runs, |words, flags| {
+                let is_cued = has_examples || cues::may_be_defined(sentence, words.end);
+                let key = Key::of_words(&sentence.words[words], Kind::Proper);
+                occurrences.push(key.0 | flags | bit | if is_cued { CUED } else { 0 });
+            });
+        });
     }
+    let of_words = usages_of_words(reader.lexemes(), &words);
+    merge_sorted(tally(occurrences), of_words, |one, other| one.key.cmp(&other.key), Usage::add)
 }
 
-/// Calls `sight` with every stretch that could be a proper name, and its flags.
-fn for_each_reading(sentence: &Sentence, runs: &mut Vec<Run>, mut sight: impl FnMut(Range<usize>, u64)) {
+/// Calls `visit` with every stretch that could be a proper name, and its flags.
+fn for_each_reading(sentence: &Sentence, runs: &mut Vec<Run>, mut visit: impl FnMut(Range<usize>, u64)) {
     spans::find_runs(sentence, runs);
     for (index, run) in runs.iter().enumerate() {
         let start = run.words.start;
         if run.is_quoted {
-            sight(run.words.clone(), INNER | QUOTED);
+            visit(run.words.clone(), INNER | QUOTED);
             continue;
         }
         let is_opening = spans::is_opening(sentence, start);
         let ends =
             runs[index..].iter().take(spans::linked(sentence, &runs[index..])).map(|run| run.words.end);
         for end in ends.chain(spans::has_tail(sentence, run).then_some(run.words.end + 1)) {
-            sight(start..end, if is_opening { 0 } else { INNER });
+            visit(start..end, if is_opening { 0 } else { INNER });
             // With an article or without it, the key is the same.
-            if is_opening && run.words.len() > 1 && sentence.role(start) != Some(super::Role::Article) {
-                sight(start + 1..end, 0);
+            if is_opening && run.words.len() > 1 && sentence.role(start) != Some(Role::Article) {
+                visit(start + 1..end, 0);
             }
         }
     }
 }
 
-fn tallies(mut sightings: Vec<u64>) -> Vec<(u64, Tally)> {
-    sightings.sort_unstable();
-    let tally = |same: &[u64]| {
-        let mut tally = Tally::default();
-        for sighting in same {
-            let has = |flag| u32::from(sighting & flag != 0);
-            tally.add(Tally {
-                all: 1,
-                inner: has(INNER),
-                quoted: has(QUOTED),
-                wordings: 1 << (sighting & WORDING),
-            });
+fn tally(mut occurrences: Vec<u64>) -> Vec<Usage> {
+    occurrences.sort_unstable();
+    let usage = |occurrence: &u64| {
+        let has = |flag| u32::from(occurrence & flag != 0);
+        Usage {
+            key: Key(occurrence >> Key::FREE_BITS << Key::FREE_BITS),
+            all: 1,
+            inner: has(INNER),
+            quoted: has(QUOTED),
+            sentences: 1 << (occurrence & SENTENCE_BIT) | (has(CUED) * Usage::CUED),
         }
-        (same[0] >> FREE_BITS << FREE_BITS, tally)
     };
-    sightings.chunk_by(|one, other| one >> FREE_BITS == other >> FREE_BITS).map(tally).collect()
+    let sum = |same: &[u64]| {
+        let mut sum = usage(&same[0]);
+        same[1..].iter().for_each(|occurrence| sum.add(usage(occurrence)));
+        sum
+    };
+    occurrences.chunk_by(|one, other| one >> Key::FREE_BITS == other >> Key::FREE_BITS).map(sum).collect()
 }
 
-/// Asks for the words that have these keys. Of those that differ in accents, the plainest is given.
+/// Each word as a word, and as a common noun. Sorted by key.
+fn usages_of_words(lexemes: &[Lexeme], words: &[WordUsage]) -> Vec<Usage> {
+    let mut usages = Vec::new();
+    for (lexeme, &WordUsage { small, capital, as_noun, sentences }) in lexemes.iter().zip(words) {
+        let (word, noun) =
+            (Key::of_hash(lexeme.key(), Kind::Word), Key::of_hash(lexeme.stem_key(), Kind::Common));
+        let both = [
+            Usage { key: word, all: small + capital, inner: capital, quoted: 0, sentences },
+            Usage { key: noun, all: as_noun, inner: 0, quoted: 0, sentences },
+        ];
+        usages.extend(both.into_iter().filter(|usage| usage.all > 0));
+    }
+    usages.sort_unstable_by_key(|usage| usage.key);
+    usages.dedup_by(|more, sum| (more.key == sum.key).then(|| sum.add(*more)).is_some());
+    usages
+}
+
+/// Asks for the words that have these keys, of the kind [`Kind::Word`]. Of those that differ in accents, the plainest
+/// is given.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Spell(pub FxHashSet<u64>);
+pub(crate) struct Spell(pub FxHashSet<Key>);
 
 impl Request for Spell {
     const NAME: &'static str = "spell";
-    type Answer = BTreeMap<u64, String>;
+    type Answer = BTreeMap<Key, String>;
 
     fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
         let vocabulary = &shard.table.vocabulary;
-        let words = vocabulary.ids().map(|id| vocabulary.word(id)).map(|word| (Entry::of(word).key(), word));
+        let words = vocabulary.ids().map(|id| vocabulary.word(id));
+        let words = words.map(|word| (Key::of_hash(Lexeme::of(word).key(), Kind::Word), word));
         let mut found: Vec<_> = words.filter(|(key, _)| self.0.contains(key)).collect();
         found.sort_unstable();
         found.dedup_by_key(|word| word.0);
@@ -183,5 +269,28 @@ impl Request for Spell {
 
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
         merge_maps(one, other, |word, other| *word = other.min(std::mem::take(word)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::query::testing::{corpus_of, tiny_text};
+
+    proptest! {
+        #![proptest_config(crate::seeded(8))]
+
+        #[test]
+        fn a_bounded_census_keeps_the_commonest_with_their_exact_counts(
+            texts in prop::collection::vec(tiny_text(40..80), 4..8),
+        ) {
+            let (all, _) = take(&corpus_of(&texts, 10_000), Limits::USUAL).unwrap();
+            let limits = Limits { words: 0, cells: 4096, stretches: 10 };
+            let (kept, least) = take(&corpus_of(&texts, 90), limits).unwrap();
+            prop_assert!(!kept.is_empty() && kept.len() <= 20 && kept.iter().all(|usage| all.contains(usage)));
+            prop_assert!(all.iter().all(|usage| usage.all < least || kept.contains(usage)));
+        }
     }
 }

@@ -8,7 +8,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::runs::{MOST_WORDS, Runs};
+use super::key::Key;
+use super::sentences::Reader;
+use super::slots::{Slots, spelling};
+use super::spans::MOST_WORDS;
 use crate::index::{Hits, Shard, Table, WordId};
 use crate::query::{Corpus, Count, Filter, Match, Request, Scope, Sieve, merge_sorted};
 use crate::text::{self, Pattern};
@@ -16,14 +19,16 @@ use crate::{Error, Result};
 
 /// The most words between the two sides of a pattern, unless a number is asked for.
 const MOST_BETWEEN: u32 = 4;
+/// The most words that can be asked for.
+const MOST_ASKED: u32 = 8;
 
 /// What counts as a filler.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FillOptions {
     /// Which hits of the pattern count. If it tells case or punctuation apart, fillers are told apart so too.
     pub filter: Filter,
-    /// Take exactly so many words. Otherwise a slot at the edge of the pattern takes a run of capitalised
-    /// words, or else one word, and a slot inside it takes up to four words.
+    /// Take exactly so many words. Otherwise a slot at the edge of the pattern takes a proper name,
+    /// or else one word, and a slot inside it takes up to four words.
     pub words: Option<NonZeroU32>,
 }
 
@@ -49,8 +54,8 @@ pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result
         return Err(Error::input(
             "the slot takes whole words. Put a space or a hyphen between it and the word beside it",
         ));
-    } else if options.words.is_some_and(|words| words.get() > MOST_WORDS) {
-        return Err(Error::input(format!("--words can be at most {MOST_WORDS}")));
+    } else if options.words.is_some_and(|words| words.get() > MOST_ASKED) {
+        return Err(Error::input(format!("--words can be at most {MOST_ASKED}")));
     }
     let filler = |found: Found| {
         let commonest = found.spellings.into_iter().min_by_key(|(_, occurrences)| Reverse(*occurrences));
@@ -58,7 +63,7 @@ pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result
     };
     let found = corpus.ask(&Fill { pattern: pattern.clone(), options })?;
     let mut fillers: Vec<Filler> = found.into_par_iter().map(filler).collect();
-    fillers.par_sort_by_key(|filler| Reverse(filler.count));
+    fillers.par_sort_by_cached_key(|filler| (Reverse(filler.count), text::key(&filler.instance)));
     Ok(fillers)
 }
 
@@ -84,16 +89,22 @@ impl Request for Fill {
 
     fn answer(&self, shard: &Shard) -> Result<Vec<Found>> {
         let table @ Table { stream, documents, .. } = &shard.table;
-        let slots = Slots::new(self, table);
+        let frame = Frame::new(self, table);
+        let names_read = if self.takes_names() { frame.hits.count().occurrences } else { 0 };
+        let reader = Reader::new(table, names_read);
         let spell = |(slot, documents): (Range<u32>, Vec<u32>)| {
-            let spelling = text::nfc(&stream.text(slot)).into_owned();
+            let spelling = match self.takes_names() && self.options.filter.matching != Match::Exact {
+                true => spelling(stream, slot),
+                false => text::nfc(&stream.text(slot)).into_owned(),
+            };
             (self.key(&spelling), spelling, documents)
         };
-        let written = table.positions_in_parts(slots.hits).flat_map_iter(|positions| {
+        let written = table.positions_in_parts(frame.hits).flat_map_iter(|positions| {
             // Each way of writing a filler, by its pieces: where it was first seen, and the document of every hit.
-            let mut written = FxHashMap::<[u32; MOST_WORDS as usize], (Range<u32>, Vec<u32>)>::default();
-            for slot in positions.flat_map(|position| slots.beside(position)) {
-                let mut pieces = [0; MOST_WORDS as usize];
+            let mut written = FxHashMap::<[u32; MOST_WORDS], (Range<u32>, Vec<u32>)>::default();
+            let mut names = Slots::new(&reader);
+            for slot in positions.flat_map(|position| frame.beside(position, &mut names)) {
+                let mut pieces = [0; MOST_WORDS];
                 pieces
                     .iter_mut()
                     .zip(slot.clone())
@@ -142,8 +153,16 @@ impl Request for Fill {
 }
 
 impl Fill {
+    fn takes_names(&self) -> bool {
+        let sides = [&self.pattern.left, &self.pattern.right];
+        self.options.words.is_none() && !sides.into_iter().all(|side| text::has_words(side))
+    }
+
     fn key(&self, spelling: &str) -> String {
+        // An accent tells one small word from another: "ou" and "où".
+        let is_name = self.takes_names() && (spelling.is_ascii() || spelling.contains(char::is_uppercase));
         match self.options.filter.matching {
+            Match::Words if is_name => format!("{:016x}", Key::of(spelling).hash()),
             Match::Words => text::key(spelling),
             Match::Case => text::words(spelling).flat_map(|word| [word.text, " "]).collect(),
             Match::Exact => spelling.to_owned(),
@@ -152,10 +171,9 @@ impl Fill {
 }
 
 /// Finds the slots of a pattern in one shard.
-struct Slots<'a> {
+struct Frame<'a> {
     fill: &'a Fill,
     table: &'a Table,
-    runs: Runs<'a>,
     scope: Scope<'a>,
     left: Vec<WordId>,
     right: Vec<WordId>,
@@ -166,7 +184,7 @@ struct Slots<'a> {
     is_plain: bool,
 }
 
-impl<'a> Slots<'a> {
+impl<'a> Frame<'a> {
     fn new(fill: &'a Fill, table: &'a Table) -> Self {
         let Fill { pattern, options } = fill;
         let (left, right) = (table.vocabulary.phrase(&pattern.left), table.vocabulary.phrase(&pattern.right));
@@ -176,7 +194,6 @@ impl<'a> Slots<'a> {
         Self {
             fill,
             table,
-            runs: Runs::new(table),
             scope: Scope::new(&options.filter, table),
             left,
             right,
@@ -187,7 +204,11 @@ impl<'a> Slots<'a> {
     }
 
     /// The fillers beside the hit at `position`.
-    fn beside(&self, position: u32) -> impl Iterator<Item = Range<u32>> {
+    fn beside<'s>(
+        &'s self,
+        position: u32,
+        names: &mut Slots,
+    ) -> impl Iterator<Item = Range<u32>> + use<'s, 'a> {
         let edge = match position + self.left.len() as u32 {
             after if self.are_hits_left => after + self.breaks(&self.left, after),
             _ => position - self.breaks(&self.right, position.wrapping_sub(1)),
@@ -196,9 +217,8 @@ impl<'a> Slots<'a> {
             Some(words) => words.get()..=words.get(),
             None if !self.left.is_empty() && !self.right.is_empty() => 1..=MOST_BETWEEN,
             None => {
-                let run =
-                    if self.are_hits_left { self.runs.starting_at(edge) } else { self.runs.ending_at(edge) };
-                let words = run.len().max(1) as u32;
+                let name = if self.are_hits_left { names.starting_at(edge) } else { names.ending_at(edge) };
+                let words = name.map_or(1, |name| name.len() as u32);
                 words..=words
             }
         };

@@ -1,259 +1,103 @@
-//! Finds the names in a sentence, by what the whole corpus does with the same words.
+//! The likely names of a corpus, with the counts by which they are told from their fragments.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::census::{Census, Counted, Tally};
-use super::sentences::{Mark, Sentence};
-use super::spans::{self, Kind, Run};
-use super::words::{Role, word_key};
+use super::census::{self, Limits, Usage};
+use super::key::{Key, Kind};
 use crate::Result;
+use crate::index::cache::Stored;
+use crate::index::prefetch;
 use crate::query::Corpus;
-use crate::text::Case;
 
-/// Only the commonest stretches are kept, so that a request has a bounded size.
+/// Only the commonest stretches are kept, so that memory and requests have a bounded size.
 const MOST_STRETCHES: usize = 3_000_000;
-/// Marks the key of a title in quotes whose words mostly mean something else: the film "Chicago".
-const TITLE_SENSE: u64 = 1;
 
-/// A name in a sentence.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Name {
-    pub words: Range<usize>,
-    /// The same for all its spellings, in every shard.
-    pub key: u64,
-    pub is_quoted: bool,
-}
-
-/// The keys of both senses that the name with this key may have.
-pub(crate) fn senses(key: u64) -> [u64; 2] {
-    [key & !TITLE_SENSE, key | TITLE_SENSE]
-}
-
-/// The counts by which names are told from their fragments, and from two names side by side.
-#[derive(Clone, Serialize, Deserialize)]
+/// A hash table of [`Usage`]s. The default one is empty, and knows nothing.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Lexicon {
-    kind: Kind,
-    tallies: FxHashMap<u64, Tally>,
-    /// The words that are mostly written small.
-    ordinary: FxHashSet<u64>,
+    /// In the order of their keys. Each lies at its [`home`] or as soon after it as there is room.
+    pub slots: Stored<Usage>,
 }
 
-/// What a corpus holds.
-pub(crate) struct Inventory {
-    pub lexicon: Lexicon,
-    /// The key of each likely name, with a bound on its mentions, commonest first.
-    pub names: Vec<(u64, u32)>,
-    /// The key of each word, commonest first.
-    pub words: Vec<u64>,
+/// The first slot that may hold `key`, in a table of so many `slots`.
+#[inline]
+fn home(key: Key, slots: usize) -> usize {
+    ((u128::from(key.hash()) * slots.saturating_sub(OVERFLOW) as u128) >> 64) as usize
 }
 
-impl Inventory {
-    /// Reads the whole corpus.
-    pub fn of(corpus: &Corpus, kind: Kind) -> Result<Self> {
-        let Counted { mut stretches, mut words } = corpus.ask(&Census(kind))?;
-        // Words meet by chance more often than capitals do.
-        let least = if kind == Kind::Proper { 2 } else { 3 };
-        stretches.retain(|(_, tally)| tally.all >= least || tally.quoted > 0);
-        stretches
-            .par_sort_unstable_by_key(|&(key, tally)| (Reverse(tally.sentences()), Reverse(tally.all), key));
-        stretches.truncate(MOST_STRETCHES);
-        let mut names = Vec::new();
-        for &(key, tally) in &stretches {
-            names.push((key, tally.all));
-            names.extend(has_title_sense(tally).then_some((key | TITLE_SENSE, tally.quoted)));
-        }
-        let mut lexicon = Lexicon { kind, tallies: FxHashMap::default(), ordinary: FxHashSet::default() };
-        if kind == Kind::Proper {
-            lexicon.tallies = stretches.into_iter().collect();
-            lexicon.ordinary =
-                words.iter().filter(|(_, cases)| cases.small > cases.capital).map(|word| word.0).collect();
-        }
-        words.par_sort_unstable_by_key(|&(key, cases)| (Reverse(cases.small + cases.capital), key));
-        Ok(Self { lexicon, names, words: words.into_iter().map(|word| word.0).collect() })
-    }
-}
-
-fn has_title_sense(tally: Tally) -> bool {
-    tally.quoted > 0 && tally.quoted < tally.all / 4
-}
+/// So many slots at the end are no key's home.
+const OVERFLOW: usize = 256;
 
 impl Lexicon {
-    pub fn kind(&self) -> Kind {
-        self.kind
+    /// Reads the whole corpus. Also returns how often a stretch must occur to be sure of a place.
+    pub fn of(corpus: &Corpus) -> Result<(Self, u32)> {
+        let (mut usages, mut least) = census::take(corpus, Limits::USUAL)?;
+        usages.retain(is_likely);
+        if usages.len() > MOST_STRETCHES {
+            let order = |usage: &Usage| (Reverse(usage.sentences()), Reverse(usage.all), usage.key);
+            least = least.max(usages.select_nth_unstable_by_key(MOST_STRETCHES, order).1.all + 1);
+            usages.truncate(MOST_STRETCHES);
+        }
+        let titles: Vec<Usage> = usages.iter().copied().filter_map(title_sense).collect();
+        usages.extend(titles);
+        usages.par_sort_unstable_by_key(|usage| usage.key);
+        let (mut slots, mut next) = (vec![Usage::zeroed(); usages.len() * 3 / 2 + OVERFLOW + 1], 0);
+        for usage in usages {
+            let slot = home(usage.key, slots.len()).max(next);
+            slots.get_mut(slot).into_iter().for_each(|slot| *slot = usage);
+            next = slot + 1;
+        }
+        Ok((Self { slots: slots.into() }, least))
     }
 
-    /// Replaces `names` with those of `sentence`, in order. None overlaps another.
-    pub fn find(&self, sentence: &Sentence, names: &mut Vec<Name>) {
-        names.clear();
-        let mut offer = |words: Range<usize>, is_quoted| {
-            let key = self.kind.key(&sentence.words[words.clone()]);
-            let is_apart = is_quoted && self.tallies.get(&key).is_some_and(|&tally| has_title_sense(tally));
-            names.push(Name { words, key: if is_apart { key | TITLE_SENSE } else { key }, is_quoted });
-        };
-        if self.kind == Kind::Common {
-            return spans::for_each_noun_phrase(sentence, |words| offer(words, false));
-        }
-        let mut runs = Vec::new();
-        spans::find_runs(sentence, &mut runs);
-        let mut next = 0;
-        while let Some(run) = runs.get(next).cloned() {
-            if run.is_quoted {
-                offer(run.words, true);
-                next += 1;
-                continue;
-            }
-            let (taken, words) = self.longest(sentence, &runs[next..]);
-            if self.has_false_start(sentence, words.clone()) {
-                let rest = (run.words.start + 1..run.words.end).find(|&at| sentence.words[at].has_capital());
-                match rest {
-                    Some(start) => runs[next].words.start = start,
-                    None => next += 1,
-                }
-                continue;
-            }
-            let first = &sentence.words[words.start];
-            let is_small_word = !matches!(first.entry.role, Role::Content | Role::Modifier | Role::Number);
-            let is_noise = match (first.case, first.entry.length()) {
-                (_, 1) => true,
-                // "US" is a name, but "THIS" and "BORING" are shouted.
-                (Case::Upper, 2) => false,
-                (Case::Upper, 4..) => is_small_word || self.ordinary.contains(&first.entry.key()),
-                _ => is_small_word,
-            };
-            if words.len() > 1 || !is_noise {
-                offer(words, false);
-            }
-            next += taken;
-        }
+    /// Where `key` is among [`Self::slots`].
+    #[inline]
+    pub fn slot(&self, key: Key) -> Option<u32> {
+        let slots = &*self.slots;
+        let home = home(key, slots.len());
+        let step = slots[home..].iter().position(|usage| usage.key >= key || usage.all == 0)?;
+        (slots[home + step].key == key).then_some((home + step) as u32)
     }
 
-    fn tally(&self, sentence: &Sentence, words: Range<usize>) -> Tally {
-        self.tallies.get(&self.kind.key(&sentence.words[words])).copied().unwrap_or(Tally::ONCE)
+    /// Starts to load what [`Self::slot`] needs.
+    #[inline]
+    pub fn prefetch(&self, key: Key) {
+        prefetch(&self.slots, home(key, self.slots.len()));
     }
 
-    /// The longest name that starts with the first of `runs`, and how many of them it takes.
-    fn longest(&self, sentence: &Sentence, runs: &[Run]) -> (usize, Range<usize>) {
-        let Range { start, end } = runs[0].words;
-        let mut lengths = (2..=spans::linked(sentence, runs)).rev();
-        match lengths.find(|&length| self.are_one_name(sentence, &runs[..length])) {
-            Some(length) => (length, start..runs[length - 1].words.end),
-            None => (1, start..end + usize::from(self.keeps_tail(sentence, &runs[0]))),
-        }
+    /// How the stretch with `key` is used, if it is known.
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<Usage> {
+        self.slot(key).map(|slot| self.slots[slot as usize])
     }
 
-    /// Runs are one name if they are often quoted as one, or if at every link the two sides are seldom seen
-    /// apart. That is measured by the product of the shares that the whole has in each side.
-    fn are_one_name(&self, sentence: &Sentence, runs: &[Run]) -> bool {
-        let (start, end) = (runs[0].words.start, runs[runs.len() - 1].words.end);
-        let whole = self.tally(sentence, start..end);
-        let holds = |pair: &[Run]| {
-            let (least_sentences, least_cohesion) = match sentence.key(pair[0].words.end) {
-                key if key == word_key("of") => (1, 0.002),
-                key if key == word_key("and") => (3, 0.15),
-                _ => (2, 0.1),
-            };
-            let share = |side| f64::from(whole.all) / f64::from(self.tally(sentence, side).all);
-            whole.sentences() >= least_sentences
-                && share(start..pair[0].words.end) * share(pair[1].words.start..end) >= least_cohesion
-        };
-        whole.quoted > whole.all / 10 || runs.windows(2).all(holds)
-    }
-
-    fn keeps_tail(&self, sentence: &Sentence, run: &Run) -> bool {
-        if !spans::has_tail(sentence, run) {
-            return false;
-        }
-        let whole = self.tally(sentence, run.words.start..run.words.end + 1);
-        let is_number = sentence.role(run.words.end) == Some(Role::Number);
-        let least_share = if is_number { 0.1 } else { 0.7 };
-        is_number && whole.quoted > whole.all / 10
-            || whole.sentences() >= 3
-                && f64::from(whole.all)
-                    >= least_share * f64::from(self.tally(sentence, run.words.clone()).all)
-    }
-
-    /// Whether the first of `words` has its capital only because it opens a sentence.
-    fn has_false_start(&self, sentence: &Sentence, words: Range<usize>) -> bool {
-        let first = &sentence.words[words.start];
-        if !spans::is_opening(sentence, words.start) || first.case != Case::Title {
-            return false;
-        }
-        let is_content = matches!(first.entry.role, Role::Content | Role::Modifier | Role::Particle);
-        if first.entry.role == Role::Article {
-            return sentence.gap(words.start + 1).is(Mark::Space);
-        } else if is_content && !self.ordinary.contains(&first.entry.key()) {
-            return false;
-        }
-        let is_defined = [word_key("is"), word_key("was")].contains(&sentence.key(words.end))
-            && [word_key("a"), word_key("an")].contains(&sentence.key(words.end + 1));
-        let is_known = words.len() > 1 && {
-            let tally = self.tally(sentence, words);
-            tally.inner > tally.all / 10
-        };
-        !(is_known || is_defined && is_content)
+    /// The keys of the `most` commonest words, the commonest first.
+    pub fn commonest_words(&self, most: usize) -> Vec<Key> {
+        let mut words: Vec<&Usage> =
+            self.slots.iter().filter(|usage| usage.key.kind() == Kind::Word).collect();
+        words.par_sort_unstable_by_key(|usage| (Reverse(usage.all), usage.key));
+        words.into_iter().take(most).map(|usage| usage.key).collect()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::names::Reader;
-    use crate::query::testing::corpus_of;
-
-    /// The names in `text`, in a corpus that also has `others`.
-    fn names(kind: Kind, text: &str, others: &str) -> String {
-        let lexicon = Inventory::of(&corpus_of(&[text, others], 1000), kind).unwrap().lexicon;
-        let alone = corpus_of(&[text], 1000);
-        let (table, mut names, mut found) = (&alone.index().shards()[0].table, Vec::new(), Vec::new());
-        Reader::new(table).for_each_sentence(0, &mut Sentence::default(), |sentence| {
-            lexicon.find(sentence, &mut names);
-            let at = |index: usize| sentence.start + index as u32;
-            found
-                .extend(names.iter().map(|name| table.stream.text(at(name.words.start)..at(name.words.end))));
-        });
-        found.join("|")
+fn is_likely(usage: &Usage) -> bool {
+    let signs = usage.sentences() + u32::from(usage.is_cued());
+    match usage.key.kind() {
+        // Capitals alone need no entry: a word that has none is taken to have them.
+        Kind::Word => usage.sentences() > 0 && usage.all > 1 || usage.all > 20,
+        // Words meet by chance more often than capitals do.
+        Kind::Common => signs >= 3,
+        Kind::Proper | Kind::Title => signs >= 2 || usage.all >= 4,
     }
+}
 
-    #[test]
-    fn proper_names_are_whole() {
-        let others = "We saw \"Gone with the Wind\" twice. He left Trinidad and Tobago. She flew to Trinidad and Tobago \
-            at noon. Ships from Trinidad and Tobago came. Oil in Trinidad and Tobago is cheap. Many tourists came.";
-        for (text, expected) in [
-            (
-                "Gone with the Wind ran in Rio de Janeiro and St. Louis.",
-                "Gone with the Wind|Rio de Janeiro|St. Louis",
-            ),
-            ("In France and Spain, as in Trinidad and Tobago, I rest.", "France|Spain|Trinidad and Tobago"),
-            ("Tourists like Aix-en-Provence. THIS is Oslo's US-made ferry.", "Aix-en-Provence|Oslo|US"),
-            ("The Hague liked \"Up\", but not \"Stop the noise now\".", "Hague|Up|Stop"),
-        ] {
-            assert_eq!(names(Kind::Proper, text, others), expected);
-        }
-    }
-
-    #[test]
-    fn common_nouns_lie_between_small_words() {
-        let text = "They treated yellow fever, Parkinson's disease and the child's cough.";
-        assert_eq!(names(Kind::Common, text, "none"), "yellow fever|Parkinson's disease|child|cough");
-    }
-
-    #[test]
-    fn spellings_share_a_key() {
-        for (one, other) in [
-            ("São Paulo", "SAO PAULO"),
-            ("The Spider-Man", "Spiderman"),
-            ("U.S.", "US"),
-            ("Ma & Pa", "Ma and Pa"),
-        ] {
-            assert_eq!(Kind::Proper.key_of(one), Kind::Proper.key_of(other), "{one}");
-        }
-        assert_eq!(Kind::Common.key_of("sour cherries"), Kind::Common.key_of("sour cherry"));
-        assert_ne!(Kind::Common.key_of("AIDS"), Kind::Common.key_of("aid"));
-        assert_ne!(Kind::Proper.key_of("Aliens"), Kind::Proper.key_of("Alien"));
-    }
+/// The usage of a name as a title, if it is only now and then in quotes.
+fn title_sense(mut usage: Usage) -> Option<Usage> {
+    let is_apart = usage.quoted > 0 && usage.quoted < usage.all / 4;
+    (usage.key, usage.all, usage.inner) = (usage.key.with(Kind::Title), usage.quoted, usage.quoted);
+    is_apart.then_some(usage)
 }

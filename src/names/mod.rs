@@ -1,28 +1,39 @@
-//! Where does a name begin and end?
+//! Where does a name begin and end, and which spellings are one name?
 //!
-//! [`fill`] goes by capitals alone. A `Lexicon` goes by counts from the whole corpus too, and so can tell
-//! "Trinidad and Tobago" from "France and Spain".
+//! [`Names`] finds the names of a sentence, and [`Key`] is their identity. With a [`Lexicon`] it goes by counts from
+//! the whole corpus too. [`Slots`], which serves [`fill`] and the papers' methods, uses it without one.
 
 mod census;
+mod cues;
 mod fill;
+mod finder;
+mod key;
 mod lexicon;
-mod noun_phrases;
-mod runs;
+mod lists;
 mod sentences;
+mod sketch;
+mod slots;
 mod spans;
 mod words;
 
-pub(crate) use census::Spell;
+pub(crate) use census::{Spell, Usage};
+pub(crate) use cues::{Shape, for_each_cue};
 pub use fill::{FillOptions, Filler, fill};
-pub(crate) use lexicon::{Inventory, Lexicon, Name, senses};
-pub(crate) use noun_phrases::NounPhrases;
-pub(crate) use runs::{MOST_WORDS, Runs};
+pub(crate) use finder::Name;
+pub(crate) use key::{Key, Kind};
+pub(crate) use lexicon::Lexicon;
+pub(crate) use lists::{Names, past_aside};
 pub(crate) use sentences::{Gap, Mark, Reader, Sentence, Word};
-pub(crate) use spans::{Kind, is_possessive};
-pub(crate) use words::{Role, mix, word_key};
+pub(crate) use slots::{Slots, spelling};
+pub(crate) use spans::{MOST_WORDS, is_opening};
+pub(crate) use words::{Lexeme, Role, mix};
 
 use crate::query::Handler;
 
 /// The requests of this module, for a worker to answer.
-pub const HANDLERS: &[Handler] =
-    &[Handler::of::<fill::Fill>(), Handler::of::<census::Census>(), Handler::of::<Spell>()];
+pub const HANDLERS: &[Handler] = &[
+    Handler::of::<fill::Fill>(),
+    Handler::of::<census::Estimate>(),
+    Handler::of::<census::Census>(),
+    Handler::of::<Spell>(),
+];

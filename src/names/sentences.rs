@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::words::{Entry, Role, listed_roles, mix};
-use crate::index::{Table, WordId, prefetch};
+use super::words::{Lexeme, Role, mix, word_key};
+use crate::index::{Stream, Table, WordId, prefetch};
 use crate::text::{self, Case};
 
 /// The chief punctuation of a gap, brackets and double quotes apart.
@@ -14,6 +14,7 @@ pub(crate) enum Mark {
     #[default]
     Space,
     Hyphen,
+    /// With no space beside it: "O'Neill".
     Apostrophe,
     Stop,
     Ampersand,
@@ -21,6 +22,8 @@ pub(crate) enum Mark {
     Semicolon,
     Colon,
     Dash,
+    /// A single quotation mark, or the apostrophe of "Rogers' hat".
+    Quote,
     Other,
 }
 
@@ -46,7 +49,8 @@ impl Gap {
             None => Mark::Space,
             Some(_) if gap.contains(',') => Mark::Comma,
             Some('-' | '‐' | '‑') if gap.chars().count() == 1 => Mark::Hyphen,
-            Some('\'' | '’') if !gap.starts_with(' ') => Mark::Apostrophe,
+            Some('\'' | '’') if gap.chars().count() == 1 => Mark::Apostrophe,
+            Some('\'' | '’' | '‘') => Mark::Quote,
             Some('.' | '!' | '?') => Mark::Stop,
             Some('&') => Mark::Ampersand,
             Some(';') => Mark::Semicolon,
@@ -74,12 +78,18 @@ impl Gap {
     pub fn is_about(self, mark: Mark) -> bool {
         self.mark == mark && !self.opens_bracket && !self.closes_bracket
     }
+
+    /// Whether the words on its two sides are written as one: "Oslo's", "Oslo-based".
+    #[inline]
+    pub fn glues(self) -> bool {
+        self.is(Mark::Hyphen) || self.is(Mark::Apostrophe)
+    }
 }
 
 /// A word in its place.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Word {
-    pub entry: Entry,
+    pub lexeme: Lexeme,
     pub id: WordId,
     pub case: Case,
     /// What stands before it.
@@ -91,6 +101,24 @@ impl Word {
     pub fn has_capital(&self) -> bool {
         self.case != Case::Lower
     }
+
+    /// Whether it is written as the words of a proper name are.
+    #[inline]
+    pub fn stands_out(&self) -> bool {
+        self.has_capital() || self.lexeme.role == Role::Numbered
+    }
+
+    /// Whether it is `word`, which is given in small letters.
+    #[inline]
+    pub fn is(&self, word: &str) -> bool {
+        self.lexeme.key() == word_key(word)
+    }
+
+    /// Whether it is the "s" of a possessive.
+    #[inline]
+    pub fn is_possessive(&self) -> bool {
+        self.gap.mark == Mark::Apostrophe && self.is("s")
+    }
 }
 
 /// The words between two breaks.
@@ -99,6 +127,8 @@ pub(crate) struct Sentence {
     /// The position of the first word.
     pub start: u32,
     pub words: Vec<Word>,
+    /// Whether it is only a part, and other words stand before its first.
+    pub is_continued: bool,
     /// What stands after the last word.
     end: Gap,
 }
@@ -110,24 +140,29 @@ impl Sentence {
         self.words.get(index).map_or(self.end, |word| word.gap)
     }
 
-    /// The key of the word at `index`; zero outside the sentence.
+    /// Whether the word at `index` is one of `words`, which are given in small letters.
     #[inline]
-    pub fn key(&self, index: usize) -> u64 {
-        self.words.get(index).map_or(0, |word| word.entry.key())
+    pub fn is_any(&self, index: usize, words: &[&str]) -> bool {
+        self.words.get(index).is_some_and(|own| words.iter().any(|word| own.is(word)))
+    }
+
+    /// The positions of `words` in the shard.
+    pub fn positions(&self, words: &Range<usize>) -> Range<u32> {
+        self.start + words.start as u32..self.start + words.end as u32
     }
 
     /// The role of the word at `index`, if there is one.
     #[inline]
     pub fn role(&self, index: usize) -> Option<Role> {
-        self.words.get(index).map(|word| word.entry.role)
+        self.words.get(index).map(|word| word.lexeme.role)
     }
 
     /// A hash of the words in `range`, in which all numbers are alike. Copies of a text have the same.
     pub fn wording(&self, range: Range<usize>, seed: u64) -> u64 {
         let words = self.words[range.start..range.end.min(self.words.len())].iter();
         words
-            .filter(|word| word.entry.role != Role::Number)
-            .fold(seed, |hash, word| mix(hash, word.entry.key()))
+            .filter(|word| word.lexeme.role != Role::Number)
+            .fold(seed, |hash, word| mix(hash, word.lexeme.key()))
     }
 }
 
@@ -139,47 +174,82 @@ struct Piece {
     gap: Gap,
 }
 
+impl Piece {
+    fn of(stream: &Stream, piece: u32) -> Self {
+        let token = stream.piece_token(piece);
+        let gap = if token.is_plain() { Gap::default() } else { Gap::of(stream.piece_text(piece).0) };
+        Self { id: token.word(), case: token.case(), gap }
+    }
+}
+
 /// Reads the sentences of one shard.
 pub(crate) struct Reader<'a> {
     pub table: &'a Table,
-    /// By word.
-    pub entries: Vec<Entry>,
+    /// By word and by piece. They are empty if so little is to be read that they are not worth making.
+    lexemes: Vec<Lexeme>,
     pieces: Vec<Piece>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(table: &'a Table) -> Self {
+    /// For reading about so many `words`. That bears on speed alone.
+    pub fn new(table: &'a Table, words: u64) -> Self {
         let Table { vocabulary, stream, .. } = table;
-        let ids: Vec<WordId> = vocabulary.ids().collect();
-        let mut entries: Vec<Entry> = ids.par_iter().map(|&id| Entry::of(vocabulary.word(id))).collect();
-        for (word, role) in listed_roles() {
-            if let Some(entry) = entries.get_mut(vocabulary.id(word).index()) {
-                entry.role = role;
-            }
+        if words < vocabulary.len() as u64 {
+            return Self { table, lexemes: Vec::new(), pieces: Vec::new() };
         }
-        let piece = |piece| {
-            let token = stream.piece_token(piece);
-            let gap = if token.is_plain() { Gap::default() } else { Gap::of(stream.piece_text(piece).0) };
-            Piece { id: token.word(), case: token.case(), gap }
-        };
-        Self { table, entries, pieces: (0..stream.piece_count() as u32).into_par_iter().map(piece).collect() }
+        let ids: Vec<WordId> = vocabulary.ids().collect();
+        Self {
+            table,
+            lexemes: ids.par_iter().map(|&id| Lexeme::of(vocabulary.word(id))).collect(),
+            pieces: (0..stream.piece_count() as u32)
+                .into_par_iter()
+                .map(|at| Piece::of(stream, at))
+                .collect(),
+        }
+    }
+
+    /// For reading the whole shard.
+    pub fn of_all(table: &'a Table) -> Self {
+        Self::new(table, u64::MAX)
+    }
+
+    /// The lexeme of each word of the shard, for a reader [of all](Self::of_all) of it.
+    pub fn lexemes(&self) -> &[Lexeme] {
+        &self.lexemes
+    }
+
+    #[inline(always)]
+    fn piece(&self, position: u32) -> Piece {
+        let piece = self.table.stream.piece(position);
+        self.pieces.get(piece as usize).copied().unwrap_or_else(|| Piece::of(&self.table.stream, piece))
+    }
+
+    /// What stands at `position`. A break or the end of a document has only its gap.
+    #[inline(always)]
+    pub fn word(&self, position: u32) -> Word {
+        let Piece { id, case, gap } = self.piece(position);
+        let known = self.lexemes.get(id.index()).copied();
+        Word { lexeme: known.unwrap_or_else(|| Lexeme::of(self.table.vocabulary.word(id))), id, case, gap }
     }
 
     /// Reads the words of `positions`, up to the first break, into `sentence`.
     pub fn read(&self, positions: Range<u32>, sentence: &mut Sentence) {
+        const AHEAD: u32 = 12;
+        let stream = &self.table.stream;
         sentence.start = positions.start;
+        sentence.is_continued = stream.word(positions.start.wrapping_sub(1)).is_word();
         sentence.words.clear();
-        let piece = |position: u32| self.table.stream.piece(position) as usize;
         for position in positions.start.. {
-            const AHEAD: u32 = 12;
-            prefetch(&self.pieces, piece(position + 2 * AHEAD));
-            prefetch(&self.entries, self.pieces[piece(position + AHEAD)].id.index());
-            let Piece { id, case, gap } = self.pieces[piece(position)];
-            if !id.is_word() || position >= positions.end {
-                sentence.end = gap;
+            if !self.pieces.is_empty() {
+                prefetch(&self.pieces, stream.piece(position + 2 * AHEAD) as usize);
+                prefetch(&self.lexemes, self.piece(position + AHEAD).id.index());
+            }
+            let word = self.word(position);
+            if !word.id.is_word() || position >= positions.end {
+                sentence.end = word.gap;
                 return;
             }
-            sentence.words.push(Word { entry: self.entries[id.index()], id, case, gap });
+            sentence.words.push(word);
         }
     }
 
@@ -215,13 +285,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The words of a name that someone typed, without their gaps.
+/// The words of a name that is given as text.
 pub(super) fn typed_words(name: &str) -> Vec<Word> {
-    let word = |word: text::Word| {
-        let folded = text::fold(word.text);
-        let mut entry = Entry::of(&folded);
-        entry.role = listed_roles().find(|listed| listed.0 == folded).map_or(entry.role, |listed| listed.1);
-        Word { entry, id: WordId::UNKNOWN, case: Case::of(word.text), gap: Gap::default() }
+    let word = |word: text::Word| Word {
+        lexeme: Lexeme::of(&text::fold(word.text)),
+        id: WordId::UNKNOWN,
+        case: Case::of(word.text),
+        gap: Gap::of(word.gap),
     };
     text::words(name).map(word).collect()
 }

@@ -1,5 +1,8 @@
 //! What a word is to those who look for names: a key that is the same in every shard, and a role.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -11,6 +14,8 @@ pub(crate) enum Role {
     Content,
     /// It starts with a digit.
     Number,
+    /// Digits and then a word, which cannot show a capital: "49ers".
+    Numbered,
     Article,
     Preposition,
     /// "and" or "or".
@@ -19,7 +24,9 @@ pub(crate) enum Role {
     Particle,
     /// A form in "-ed", or an adverb: it may stand before a noun, but is none.
     Modifier,
-    /// A pronoun, a very common verb, or any other word that no noun phrase holds.
+    /// A very common verb or adverb, which is a noun only where nothing else fits: "a saw", "the well".
+    Verb,
+    /// A pronoun, or any other word that no noun phrase holds.
     Function,
 }
 
@@ -32,31 +39,33 @@ const PARTICLES: &str = "de del della der den des di da das do dos du la las le 
 
 const FUNCTION_WORDS: &str = "i me my we us our you your he him his she her it its they them their this that \
     these those there here who whom whose which what when where why how whether while whereas because although \
-    though if unless but nor so yet not no yes is are was were be been being has have had having does did done \
-    can cannot could may might must shall should will would s t ll ve re all any both each either neither every few \
-    many more most much less several certain various numerous some such other others another same own also only just even very too then \
-    thus however therefore now often sometimes always never still already again once ever well rather quite \
-    perhaps etc including include includes especially one two three four five six seven eight nine ten \
-    itself himself herself themselves become becomes became becoming make makes made making take takes took \
-    taken get gets got give gives gave given go goes went gone come comes came see sees saw seen say says said \
-    known found held began begun led won grew grown brought sold built written wrote shown using use uses \
-    cause causes causing contain contains containing occur occurs remain remains require requires \
-    following according starring featuring involving";
+    though if unless but nor so yet not no yes is are was were be been has have had having does did done \
+    cannot could shall should would s t ll ve re all any both each either neither every few \
+    many more most much less several certain various numerous some such other others another same own also only \
+    just even very too then thus however therefore now often sometimes always never already again once ever rather \
+    quite perhaps etc including include includes especially particularly notably one two three four five six seven \
+    eight nine ten itself himself herself themselves following according starring featuring involving";
+
+const VERBS: &str = "being can may might must will still well become becomes became becoming make makes made \
+    making take takes took taken get gets got give gives gave given go goes went gone come comes came see sees saw \
+    seen say says said known found held began begun led won grew grown brought sold built written wrote shown using \
+    use uses cause causes causing contain contains containing occur occurs remain remains require requires";
 
 const ADVERB_ENDINGS: [&str; 11] =
     ["ally", "ully", "ely", "tly", "sly", "rly", "dly", "gly", "nly", "hly", "ably"];
 
 /// The words whose role their spelling does not tell.
-pub(super) fn listed_roles() -> impl Iterator<Item = (&'static str, Role)> {
+static LISTED_ROLES: LazyLock<FxHashMap<&str, Role>> = LazyLock::new(|| {
     let lists = [
         ("a an the", Role::Article),
         ("and or", Role::Conjunction),
         (PREPOSITIONS, Role::Preposition),
         (PARTICLES, Role::Particle),
+        (VERBS, Role::Verb),
         (FUNCTION_WORDS, Role::Function),
     ];
-    lists.into_iter().flat_map(|(words, role)| words.split_whitespace().map(move |word| (word, role)))
-}
+    lists.iter().flat_map(|&(words, role)| words.split_whitespace().map(move |word| (word, role))).collect()
+});
 
 /// A hash of letters that does not depend on how they are split into words, so that "Spider-Man" and
 /// "Spiderman" have the same.
@@ -78,7 +87,7 @@ impl Letters {
     };
 
     #[inline]
-    const fn of(text: &str) -> Self {
+    pub const fn of(text: &str) -> Self {
         let (mut hash, mut index) = (0u64, 0);
         while index < text.len() {
             hash = hash.wrapping_add(text.as_bytes()[index] as u64).wrapping_mul(Self::BASE);
@@ -115,18 +124,20 @@ pub(crate) fn mix(hash: u64, value: u64) -> u64 {
 
 /// What is the same wherever a word stands.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Entry {
+pub(crate) struct Lexeme {
     pub(super) letters: Letters,
-    /// Without the ending of a regular plural.
-    pub(super) singular: Letters,
+    /// What a noun and its regular plural share.
+    pub(super) stem: Letters,
     /// Its last four bytes, with zeros before a shorter word.
     pub ending: [u8; 4],
     pub role: Role,
+    /// Whether it ends as a regular plural does.
+    pub is_plural: bool,
+    pub is_ascii: bool,
 }
 
-impl Entry {
-    /// The entry of a folded word, unless it is among the [`listed_roles`].
-    pub(super) fn of(folded: &str) -> Self {
+impl Lexeme {
+    pub fn of(folded: &str) -> Self {
         let unaccented: String;
         let word = if folded.is_ascii() {
             folded
@@ -135,25 +146,30 @@ impl Entry {
             unaccented = folded.nfd().filter(|&c| !(is_combining_mark(c) && c < '\u{370}')).collect();
             &unaccented
         };
-        let is_past = word.ends_with("ed") && !word.ends_with("eed");
-        let is_adverb = word.ends_with("ly") && ADVERB_ENDINGS.iter().any(|ending| word.ends_with(ending));
-        let role = if word.starts_with(|c: char| c.is_ascii_digit()) {
-            Role::Number
-        } else if word.len() > 3 && (is_past || is_adverb) {
-            Role::Modifier
-        } else {
-            Role::Content
-        };
         let mut ending = [0; 4];
         ending.iter_mut().rev().zip(word.bytes().rev()).for_each(|(place, byte)| *place = byte);
-        let letters = Letters::of(word);
-        Self { letters, singular: singular(word).unwrap_or(letters), ending, role }
+        let singular =
+            word.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with(['s', 'u', 'i']));
+        Self {
+            letters: Letters::of(word),
+            stem: stem(singular.unwrap_or(word)),
+            ending,
+            role: LISTED_ROLES.get(folded).copied().unwrap_or_else(|| role_by_spelling(word)),
+            is_plural: singular.is_some(),
+            is_ascii: folded.is_ascii(),
+        }
     }
 
     /// The same for every letter case, with or without accents.
     #[inline]
     pub fn key(&self) -> u64 {
         self.letters.hash
+    }
+
+    /// A [`Self::key`] that a noun shares with its regular plural.
+    #[inline]
+    pub fn stem_key(&self) -> u64 {
+        self.stem.hash
     }
 
     /// Its length in bytes.
@@ -163,13 +179,31 @@ impl Entry {
     }
 }
 
-fn singular(word: &str) -> Option<Letters> {
-    let stem = word.strip_suffix('s').filter(|stem| stem.len() > 2 && !stem.ends_with(['s', 'u', 'i']))?;
-    Some(if let Some(stem) = stem.strip_suffix("ie").filter(|stem| stem.len() > 1) {
-        Letters::of(stem).then(Letters::of("y"))
-    } else if ["che", "she", "sse", "xe", "toe", "goe"].iter().any(|ending| stem.ends_with(ending)) {
-        Letters::of(&stem[..stem.len() - 1])
+fn role_by_spelling(word: &str) -> Role {
+    let letters = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_past = word.ends_with("ed") && !word.ends_with("eed");
+    let is_adverb = word.ends_with("ly") && ADVERB_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    if letters.len() < word.len() {
+        // Ordinals, decades and most units have fewer letters.
+        let is_word = letters.len() > 2 && letters.bytes().all(|byte| byte.is_ascii_alphabetic());
+        if is_word { Role::Numbered } else { Role::Number }
+    } else if word.len() > 3 && (is_past || is_adverb) {
+        Role::Modifier
     } else {
-        Letters::of(stem)
-    })
+        Role::Content
+    }
+}
+
+/// Of a word without a plural's "s". Spelling does not tell "cookie" from "cherrie", nor "quiche" from "peache", so
+/// a singular is shortened as a plural is.
+fn stem(word: &str) -> Letters {
+    if let Some(start) = word.strip_suffix("ie").filter(|start| start.len() > 1) {
+        Letters::of(start).then(Letters::of("y"))
+    } else if word.len() > 3
+        && ["che", "she", "sse", "xe", "toe", "goe"].iter().any(|end| word.ends_with(end))
+    {
+        Letters::of(&word[..word.len() - 1])
+    } else {
+        Letters::of(word)
+    }
 }

@@ -19,6 +19,9 @@ pub trait Request: Serialize + DeserializeOwned + Sync {
     /// By this a worker finds the request's [`Handler`].
     const NAME: &'static str;
 
+    /// Whether an answer can take gigabytes, so that shards must answer one at a time.
+    const IS_LARGE: bool = false;
+
     /// What one shard says, and what any number say together. The default is what no shard says.
     type Answer: Serialize + DeserializeOwned + Default + Send;
 
@@ -44,6 +47,7 @@ pub(super) fn answer_all<R: Request>(request: &R, shards: &[impl Borrow<Shard> +
     shards.iter().for_each(|shard| shard.expect_many_reads());
     // Shards that are read side by side must fit in memory together, or they push each other out.
     let at_a_time = index::memory_allowed() / 2 / shards.iter().map(|shard| shard.bytes()).max().unwrap_or(1);
+    let at_a_time = if R::IS_LARGE { 1 } else { at_a_time };
     let mut answers =
         shards.chunks(at_a_time.max(1) as usize).map(|shards| merge_each(request, shards, answer));
     let first = answers.next().transpose()?.unwrap_or_default();

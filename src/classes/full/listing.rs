@@ -1,232 +1,246 @@
-//! Turns a verdict into rows that people read: names as they are written, sentences, and patterns in words.
+//! Turns beliefs into rows that people read: names as they are written, sentences, patterns in words, and warnings.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evidence::Sighting;
-use super::features::{Feature, for_each_around, for_each_of_name};
-use super::learn::{BELIEVED, Verdict};
-use super::quotes::{FetchQuotes, Place, Quote};
-use super::subject::{Entry, Given, Subject};
-use super::{FullSettings, Step, variants};
-use crate::Result;
+use super::aliases::{self, Entity};
+use super::inquiry::Inquiry;
+use super::round::Belief;
+use super::sightings::{Cue, Fit, Sighting};
+use super::warnings;
 use crate::classes::{Findings, Instance, Origin, PatternKind, PatternRow};
-use crate::names::{Spell, senses};
+use crate::names::{Key, Shape};
 use crate::query::Corpus;
+use crate::survey::{Citation, Family, Place, quote};
+use crate::{Result, text};
 
-/// A name is written as it most often is in so many of its mentions.
-const SPELLINGS: usize = 9;
-/// So many learned patterns are shown, of those that the best [`EXEMPLARS`] names have.
+/// A name is believed from this probability on.
+pub(super) const BELIEVED: f32 = 0.5;
+/// A ranking ends below this probability, unless it would be shorter than so many names.
+const LEAST_PROBABILITY: f32 = 0.01;
+const SHORTEST_RANKING: usize = 1000;
+/// So many learned patterns are shown.
 const PATTERNS: usize = 300;
-const EXEMPLARS: usize = 2000;
-
-/// What speaks most for a name.
-enum Reason {
-    Generic(String),
-    Learned(Option<Feature>),
-}
-
-struct Listing<'a> {
-    subject: &'a Subject<'a>,
-    verdict: &'a Verdict<'a>,
-    /// What each feature adds to the score of a vector of unit scale.
-    weights: Vec<f32>,
-}
 
 /// Names below `least` may be left out.
 pub(super) fn findings(
     corpus: &Corpus,
-    subject: &Subject,
-    verdict: &Verdict,
-    settings: &FullSettings,
+    inquiry: &Inquiry,
+    beliefs: &[Belief],
     least: f64,
 ) -> Result<Findings> {
-    let survey = subject.survey;
-    let listing = Listing { subject, verdict, weights: survey.dictionary.folded(&verdict.model.weights) };
-    let mut listed = FxHashSet::default();
-    let ranking: Vec<&(Entry, f64)> = verdict
-        .ranking
-        .iter()
-        .take_while(|row| row.1 >= least.min(BELIEVED))
-        .filter(|row| listed.insert(senses(row.0.key)))
-        .collect();
-    let reasons: Vec<(Place, Reason)> = ranking.par_iter().map(|row| listing.reason(&row.0)).collect();
-    let learned = listing.learned();
-
-    let features = reasons.iter().filter_map(|reason| match reason.1 {
-        Reason::Learned(feature) => feature,
-        Reason::Generic(_) => None,
-    });
-    let ranks = features.chain(learned.iter().map(|pattern| pattern.0)).flat_map(Feature::words);
-    let words = corpus.ask(&Spell(ranks.map(|rank| survey.words[rank]).collect()))?;
-    let word = |rank: usize| words.get(&survey.words[rank]).map_or("", String::as_str);
-
-    let spelt = |entry: &Entry| survey.mentions(entry.number).iter().take(SPELLINGS);
-    let places = ranking.iter().zip(&reasons).flat_map(|((entry, _), reason)| {
-        std::iter::once((reason.0, true)).chain(spelt(entry).map(|mention| (mention.place, false)))
-    });
-    let mut quotes = corpus.ask(&FetchQuotes(places.collect()))?.into_iter().map(|quote| quote.1);
-    let instance = |((entry, probability), (_, reason)): (&(Entry, f64), (Place, Reason))| {
-        let Quote { sentence, url, .. } = quotes.next().unwrap_or_default();
-        Instance {
-            name: commonest(quotes.by_ref().take(spelt(entry).len()).map(|quote| quote.spelling).collect()),
-            probability: *probability,
-            documents: 0,
-            pattern: match reason {
-                Reason::Generic(pattern) => pattern,
-                Reason::Learned(feature) => {
-                    feature.map(|feature| feature.describe(&word)).unwrap_or_default()
-                }
-            },
-            evidence: sentence,
-            url,
-            origin: if entry.given == Some(Given::Seed) { Origin::Given } else { Origin::Found },
-        }
+    let is_listed = |(rank, belief): &(usize, &Belief)| {
+        belief.probability >= LEAST_PROBABILITY || *rank < SHORTEST_RANKING && belief.probability > 0.0
     };
-    listed.extend(subject.class.rejects.iter().map(|name| senses(survey.kind.key_of(name))));
-    // A seed that the corpus never uses as a name is listed all the same.
-    let unseen = subject.class.seeds.iter().filter(|seed| listed.insert(senses(survey.kind.key_of(seed))));
-    let given = |name: &String| Instance {
-        name: name.clone(),
-        probability: 1.0,
-        origin: Origin::Given,
-        ..Instance::default()
-    };
-    let mut instances: Vec<Instance> =
-        unseen.map(given).chain(ranking.iter().copied().zip(reasons).map(instance)).collect();
-    let counts = corpus.count(&instances.iter().map(|instance| &instance.name).collect::<Vec<_>>())?;
-    instances.iter_mut().zip(counts).for_each(|(instance, count)| instance.documents = count.documents);
-    if settings.has(Step::Variants) {
-        let found = instances.split_off(instances.len() - ranking.len());
-        let rows: Vec<(&Entry, Instance)> = ranking.iter().map(|row| &row.0).zip(found).collect();
-        let is_variant = variants::among(&rows);
-        instances.extend(rows.into_iter().zip(is_variant).filter(|row| !row.1).map(|row| row.0.1));
-    }
+    let mut entities =
+        aliases::entities(inquiry, &beliefs[..beliefs.iter().enumerate().take_while(is_listed).count()]);
+    let listing = Listing::new(inquiry, beliefs);
+    let is_found = |entity: &&Entity| entity.probability >= BELIEVED && !inquiry.is_given(entity.names[0]);
+    let shortfall = warnings::shortfall(inquiry, entities.iter().filter(is_found).count());
+    entities.retain(|entity| f64::from(entity.probability) >= least);
 
-    // Features that differ only in a symbol that is not written read the same.
-    let mut worded = FxHashSet::default();
-    let learned =
-        learned.into_iter().map(|(feature, row)| PatternRow { pattern: feature.describe(&word), ..row });
-    let learned = learned.filter(|row| verdict.shortfall.is_none() && worded.insert(row.pattern.clone()));
+    let reasons: Vec<(Place, String)> =
+        entities.par_iter().map(|entity| listing.reason(entity.names[0])).collect();
+    let quotes = quote(corpus, reasons.iter().map(|reason| (reason.0, true)).collect())?;
+    let rows = entities.iter().zip(reasons).zip(quotes);
+    let found = rows.map(|((entity, (_, pattern)), quote)| Instance {
+        pattern,
+        evidence: quote.sentence,
+        url: quote.url,
+        ..listing.instance(entity)
+    });
+    let mut instances: Vec<Instance> = unknown_seeds(inquiry).chain(found).collect();
+    let given = instances.iter_mut().filter(|instance| instance.origin == Origin::Given).collect::<Vec<_>>();
+    let counts = corpus.count(&given.iter().map(|instance| &instance.name).collect::<Vec<_>>())?;
+    given.into_iter().zip(counts).for_each(|(instance, count)| instance.documents = count.documents);
     Ok(Findings {
+        warnings: warnings::of_given_names(inquiry, &instances),
         instances,
-        patterns: learned.chain(listing.generic()).collect(),
-        shortfall: verdict.shortfall.clone(),
+        patterns: listing.learned().into_iter().chain(listing.generic()).collect(),
+        shortfall,
     })
 }
 
-/// Among equals, the last in the order of characters, which has small letters and accents.
-fn commonest(mut spellings: Vec<String>) -> String {
-    spellings.sort_unstable();
-    spellings
-        .chunk_by(String::eq)
-        .max_by_key(|same| same.len())
-        .map(|same| same[0].clone())
-        .unwrap_or_default()
+/// A seed that the corpus never uses as a name is listed all the same.
+fn unknown_seeds(inquiry: &Inquiry) -> impl Iterator<Item = Instance> {
+    let mut seen = FxHashSet::default();
+    let unknown = inquiry
+        .class
+        .seeds
+        .iter()
+        .zip(&inquiry.seeds)
+        .filter(move |(seed, name)| name.is_none() && seen.insert(Key::of(seed)));
+    unknown.map(|(seed, _)| Instance {
+        name: seed.clone(),
+        probability: 1.0,
+        origin: Origin::Given,
+        ..Instance::default()
+    })
 }
 
-impl Listing<'_> {
-    fn weight(&self, feature: Feature) -> f64 {
-        self.subject
-            .survey
-            .dictionary
-            .number(feature)
-            .map_or(0.0, |number| self.weights[number as usize].into())
-    }
+struct Listing<'a> {
+    inquiry: &'a Inquiry<'a>,
+    /// The names that are believed.
+    members: Vec<u32>,
+    /// By feature, how many of them have it.
+    having: Vec<u32>,
+    /// For each generic pattern, the members and all the names that it has.
+    cues: BTreeMap<Cue, [u32; 2]>,
+    /// How each seed was typed.
+    typed: FxHashMap<u32, &'a str>,
+}
 
-    fn counts(&self, sighting: &Sighting) -> bool {
-        sighting.shape.is_strong() || self.verdict.accepted.contains(&self.subject.pattern(sighting))
-    }
-
-    fn wording(&self, sighting: &Sighting) -> String {
-        sighting.shape.with(&self.subject.forms[sighting.form as usize].text)
-    }
-
-    /// The mention that best supports `entry`, and why.
-    fn reason(&self, entry: &Entry) -> (Place, Reason) {
-        let sightings = entry.sightings.iter().filter(|sighting| self.counts(sighting));
-        if let Some(best) = sightings.min_by_key(|sighting| sighting.shape) {
-            return (best.place, Reason::Generic(self.wording(best)));
-        }
-        let mentions = self.subject.survey.mentions(entry.number);
-        let mut best = (f64::MIN, mentions[0].place, None);
-        for mention in mentions.iter().take(32) {
-            let (mut total, mut strongest) = (0.0, (0.0, None));
-            for_each_around(mention, |feature| {
-                let weight = self.weight(feature);
-                total += weight;
-                // The longer of two phrases says more.
-                if weight * feature.phrase_length() > strongest.0 {
-                    strongest = (weight * feature.phrase_length(), Some(feature));
-                }
-            });
-            if total > best.0 {
-                best = (total, mention.place, strongest.1);
+impl<'a> Listing<'a> {
+    fn new(inquiry: &'a Inquiry<'a>, beliefs: &[Belief]) -> Self {
+        let features = &inquiry.survey.features;
+        let members: Vec<u32> = beliefs
+            .iter()
+            .take_while(|belief| belief.probability >= BELIEVED)
+            .map(|belief| belief.name)
+            .collect();
+        let mut having = vec![0; features.codes.len()];
+        members
+            .iter()
+            .flat_map(|&name| features.row(name as usize))
+            .for_each(|entry| having[entry.feature()] += 1);
+        let (is_member, mut cues) =
+            (members.iter().collect::<FxHashSet<_>>(), BTreeMap::<Cue, [u32; 2]>::new());
+        for name in inquiry.sighted() {
+            for (cue, _) in inquiry.cues(name) {
+                let [members, names] = cues.entry(cue).or_default();
+                (*members, *names) = (*members + u32::from(is_member.contains(&name)), *names + 1);
             }
         }
-        (best.1, Reason::Learned(best.2))
-    }
-
-    /// The features with the most weight, each with a row that lacks its wording.
-    fn learned(&self) -> Vec<(Feature, PatternRow)> {
-        let survey = self.subject.survey;
-        let (mut features, mut scale) = (FxHashMap::<u32, Feature>::default(), 0.0);
-        let exemplars: Vec<&Entry> = self
-            .verdict
-            .ranking
+        let typed = inquiry
+            .seeds
             .iter()
-            .take_while(|row| row.1 >= BELIEVED)
-            .take(EXEMPLARS)
-            .map(|row| &row.0)
-            .collect();
-        for entry in &exemplars {
-            scale += f64::from(entry.vector.scale) / exemplars.len() as f64;
-            for_each_of_name(
-                survey.mentions(entry.number),
-                |mention| entry.shows(mention),
-                |feature| {
-                    features.extend(survey.dictionary.number(feature).map(|number| (number, feature)));
-                },
-            );
-        }
-        let mut best: Vec<(u32, Feature)> =
-            features.into_iter().filter(|(number, _)| self.weights[*number as usize] > 0.0).collect();
-        best.sort_unstable_by(|one, other| {
-            self.weights[other.0 as usize].total_cmp(&self.weights[one.0 as usize]).then(one.0.cmp(&other.0))
-        });
-        best.truncate(PATTERNS);
-        let mut names = vec![0; self.weights.len()];
-        for (entry, _) in self.verdict.ranking.iter().take_while(|row| row.1 >= BELIEVED) {
-            survey.dictionary.row(entry.vector).for_each(|(number, _)| names[number as usize] += 1);
-        }
-        let row = |(number, feature): (u32, Feature)| {
-            let weight = Some(scale * f64::from(self.weights[number as usize]));
-            (
-                feature,
-                PatternRow { extractions: Some(names[number as usize]), weight, ..PatternRow::default() },
-            )
-        };
-        best.into_iter().map(row).collect()
+            .zip(&inquiry.class.seeds)
+            .rev()
+            .filter_map(|(name, seed)| Some(((*name)?, seed.as_str())));
+        Self { inquiry, having, cues, typed: typed.collect(), members }
     }
 
-    /// The generic patterns that count as evidence, with the names that each found.
-    fn generic(&self) -> Vec<PatternRow> {
-        let mut names = BTreeMap::<String, u64>::new();
-        for (entry, _) in self.verdict.ranking.iter().take_while(|row| row.1 >= BELIEVED) {
-            let sightings = entry.sightings.iter().filter(|sighting| self.counts(sighting));
-            let patterns: FxHashSet<String> = sightings.map(|sighting| self.wording(sighting)).collect();
-            patterns.into_iter().for_each(|pattern| *names.entry(pattern).or_default() += 1);
+    /// The row of `entity`, without its evidence.
+    fn instance(&self, Entity { names, probability }: &Entity) -> Instance {
+        let (survey, typed) = (self.inquiry.survey, self.typed.get(&names[0]).copied());
+        let usual = survey.spelling(names[0]);
+        // A seed in small letters gets the corpus's capitals.
+        let name = typed
+            .filter(|typed| typed.contains(char::is_uppercase) || text::key(typed) != text::key(usual))
+            .unwrap_or(usual);
+        let mut seen = FxHashSet::from_iter([alike(name)]);
+        let spellings = names.iter().flat_map(|&name| survey.spellings(name));
+        Instance {
+            name: name.to_owned(),
+            aliases: spellings.filter(|spelling| seen.insert(alike(spelling))).map(str::to_owned).collect(),
+            probability: f64::from(*probability),
+            documents: survey.profiles[names[0] as usize].documents,
+            origin: if typed.is_some() { Origin::Given } else { Origin::Found },
+            ..Instance::default()
         }
-        let row = |(pattern, names)| PatternRow {
+    }
+
+    /// Whether a generic pattern speaks for the names in it: it is a strong one, or most of them are members.
+    fn counts(&self, cue: Cue) -> bool {
+        let [members, names] = self.cues[&cue];
+        cue.fit < Fit::Head && (cue.shape.is_strong() || 2 * members > names + 1)
+    }
+
+    fn wording(&self, cue: Cue) -> String {
+        let label = &self.inquiry.class.labels[usize::from(cue.label)];
+        let form = if cue.is_plural { &label.plurals[0] } else { &label.singular };
+        let head = self.inquiry.labels.head(cue.label.into(), cue.is_plural);
+        cue.shape.with(if cue.fit == Fit::Scattered { head } else { form })
+    }
+
+    /// What having `feature` adds to a name's log odds, by naive Bayes.
+    fn weight(&self, feature: usize) -> f64 {
+        let (survey, members) = (self.inquiry.survey, f64::from(self.having[feature]));
+        let others = f64::from(survey.features.frequencies[feature].names) - members;
+        libm::log(
+            (members + 0.1) / (self.members.len() as f64 + 1.0) / ((others + 1.0) / survey.len() as f64),
+        )
+    }
+
+    /// How much a reader learns from `feature`: much if many members have it, and few others.
+    fn interest(&self, feature: usize) -> f64 {
+        self.weight(feature) * libm::log(f64::from(self.having[feature].max(1)))
+    }
+
+    /// The mention that best supports `name`, and its pattern.
+    fn reason(&self, name: u32) -> (Place, String) {
+        let sightings = self.inquiry.sightings(name).iter().filter(|sighting| self.counts(sighting.cue));
+        let rank = |Sighting { cue, .. }: &&Sighting| {
+            (!cue.shape.is_strong(), cue.shape == Shape::Within, cue.fit, cue.shape)
+        };
+        if let Some(best) = sightings.min_by_key(rank).filter(|best| best.cue.shape != Shape::Within) {
+            return (best.place, self.wording(best.cue));
+        }
+        let scored = |citation: &'a Citation| {
+            let features = citation.features.iter().filter(|&&feature| feature != u32::MAX);
+            features.map(|&feature| (self.interest(feature as usize), feature as usize))
+        };
+        let total = |citation| scored(citation).map(|scored| scored.0).sum::<f64>();
+        let citations = self.inquiry.survey.citations(name);
+        let best = citations
+            .iter()
+            .max_by(|one, other| total(one).total_cmp(&total(other)))
+            .unwrap_or(&citations[0]);
+        let feature =
+            scored(best).filter(|scored| scored.0 > 0.0).max_by(|one, other| one.0.total_cmp(&other.0));
+        (
+            best.place,
+            feature.and_then(|(_, feature)| self.inquiry.survey.describe(feature)).unwrap_or_default(),
+        )
+    }
+
+    /// The features that say most of the members.
+    fn learned(&self) -> Vec<PatternRow> {
+        let survey = self.inquiry.survey;
+        let worded = [Family::Context, Family::Hypernym, Family::Nearby, Family::Topic]
+            .map(|family| survey.features.range(family));
+        let shared = worded.into_iter().flatten().filter(|&feature| self.having[feature] > 1);
+        let mut best: Vec<(f64, usize)> =
+            shared.map(|feature| (self.interest(feature), feature)).filter(|scored| scored.0 > 0.0).collect();
+        best.sort_by(|one, other| other.0.total_cmp(&one.0));
+        // Features that differ only in a symbol that is not written read the same.
+        let mut seen = FxHashSet::default();
+        let row = |(_, feature): (f64, usize)| {
+            let pattern = survey.describe(feature).filter(|pattern| seen.insert(pattern.clone()))?;
+            let (extractions, weight) = (Some(self.having[feature].into()), Some(self.weight(feature)));
+            Some(PatternRow { pattern, extractions, weight, ..PatternRow::default() })
+        };
+        best.into_iter().filter_map(row).take(PATTERNS).collect()
+    }
+
+    /// The generic patterns that count as evidence, with the members that each found.
+    fn generic(&self) -> Vec<PatternRow> {
+        let mut members = BTreeMap::<String, u64>::new();
+        for &name in &self.members {
+            let cues = self.inquiry.cues(name).into_iter().filter(|&(cue, _)| self.counts(cue));
+            let patterns: FxHashSet<String> = cues.map(|(cue, _)| self.wording(cue)).collect();
+            patterns.into_iter().for_each(|pattern| *members.entry(pattern).or_default() += 1);
+        }
+        let row = |(pattern, members)| PatternRow {
             pattern,
             kind: PatternKind::Generic,
-            extractions: Some(names),
+            extractions: Some(members),
             ..PatternRow::default()
         };
-        let mut rows: Vec<PatternRow> = names.into_iter().map(row).collect();
-        rows.sort_by_key(|row| std::cmp::Reverse(row.extractions));
+        let mut rows: Vec<PatternRow> = members.into_iter().map(row).collect();
+        rows.sort_by_key(|row| Reverse(row.extractions));
         rows
     }
+}
+
+/// What two spellings share if one is not worth showing beside the other: all but letter case, punctuation, an article
+/// and a plural.
+fn alike(spelling: &str) -> (Key, usize, bool) {
+    let words = text::key(spelling);
+    let words = words.strip_prefix("the ").unwrap_or(&words);
+    let [.., common] = Key::senses(words);
+    (common, words.split(' ').count() * 100 + words.find(' ').unwrap_or(0), words.is_ascii())
 }

@@ -10,9 +10,10 @@ use super::discriminator::{self, Discriminator, Pmi};
 use super::harvest::{Harvest, Page};
 use super::sample::shuffled;
 use super::{LEAST_SEEDS, generic};
+use crate::Result;
 use crate::classes::{Class, Settings};
+use crate::names::Key;
 use crate::query::Corpus;
-use crate::{Result, text};
 
 /// A name must be found so often before it can be a seed.
 const LEAST_SUPPORT: u64 = 2;
@@ -65,15 +66,15 @@ pub(super) fn bootstrap(corpus: &Corpus, classes: &[Class], settings: &Settings)
 fn exchange_negatives(all: &mut [Baseline], pool: usize) {
     for number in 0..all.len() {
         let own = &all[number];
-        let mut seen: BTreeSet<String> =
-            own.seeds.iter().chain(own.eligible.iter().take(pool)).map(|name| text::key(name)).collect();
+        let mut seen: BTreeSet<Key> =
+            own.seeds.iter().chain(own.eligible.iter().take(pool)).map(|name| Key::of(name)).collect();
         let is_apart = |other: &&Baseline| {
-            let shared = other.seeds.iter().filter(|seed| seen.contains(&text::key(seed))).count();
+            let shared = other.seeds.iter().filter(|seed| seen.contains(&Key::of(seed))).count();
             shared as f64 <= MOST_OVERLAP * other.seeds.len().min(seen.len()) as f64
         };
         let others: Vec<&Baseline> = all.iter().filter(is_apart).collect();
         let negatives = own.class.rejects.iter().chain(others.iter().flat_map(|other| &other.seeds));
-        all[number].negatives = negatives.filter(|name| seen.insert(text::key(name))).cloned().collect();
+        all[number].negatives = negatives.filter(|name| seen.insert(Key::of(name))).cloned().collect();
     }
 }
 
@@ -136,6 +137,6 @@ impl Baseline {
         ranked.sort_by(|one, other| other.1.total_cmp(one.1));
         let mut seen = BTreeSet::new();
         let names = self.given.iter().chain(ranked.into_iter().map(|(name, _)| name));
-        self.seeds = names.filter(|name| seen.insert(text::key(name))).take(most).cloned().collect();
+        self.seeds = names.filter(|name| seen.insert(Key::of(name))).take(most).cloned().collect();
     }
 }

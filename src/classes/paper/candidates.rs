@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::harvest::Page;
+use crate::Result;
+use crate::names::Key;
 use crate::query::{Corpus, Engine, Filter, Match};
-use crate::{Result, text};
 
 /// A name that is written with its capitals less often than this is mostly an ordinary word.
 const LEAST_CAPITALS: f64 = 0.7;
@@ -43,17 +44,17 @@ pub(super) fn gather<'a>(
     samples: impl IntoIterator<Item = &'a [Page]>,
     rejected: &[String],
 ) -> Result<Vec<Candidate>> {
-    let mut tallies = BTreeMap::<String, Tally>::new();
+    let mut tallies = BTreeMap::<Key, Tally>::new();
     for (extractor, pages) in samples.into_iter().enumerate() {
         for mention in pages.iter().flat_map(|(_, mentions)| mentions) {
-            let tally = tallies.entry(text::key(&mention.name)).or_default();
+            let tally = tallies.entry(Key::of(&mention.name)).or_default();
             *tally.spellings.entry(&mention.name).or_default() += 1;
             *tally.found_by.entry(extractor).or_default() += 1;
             tally.is_certain |= !mention.is_doubtful;
         }
     }
     for name in rejected {
-        tallies.remove(&text::key(name));
+        tallies.remove(&Key::of(name));
     }
     let usual = |tally: &Tally<'a>| {
         tally.spellings.iter().min_by_key(|(_, pages)| Reverse(**pages)).map_or("", |(name, _)| *name)

@@ -11,9 +11,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::sample::merge_samples;
 use crate::Result;
 use crate::index::{Shard, Table};
-use crate::names::{MOST_WORDS, NounPhrases};
+use crate::names::{Key, MOST_WORDS, Reader, Slots, spelling};
 use crate::query::{Request, merge_maps};
-use crate::text::{self, Pattern};
+use crate::text::Pattern;
 
 /// Evidence reaches so many words to either side of a name.
 const REACH: u32 = 30;
@@ -45,13 +45,15 @@ impl Extractor {
     }
 
     /// Calls `visit` with the positions of each name that it finds. No word of the pattern is part of one.
-    fn for_each_name(&self, table: &Table, phrases: &NounPhrases, mut visit: impl FnMut(Range<u32>)) {
+    fn for_each_name(&self, reader: &Reader, mut visit: impl FnMut(Range<u32>)) {
+        let (table, edges, mut slots) = (reader.table, Slots::new(reader), Slots::new(reader));
         let [left, right] =
             [&self.pattern.left, &self.pattern.right].map(|side| table.vocabulary.phrase(side));
         let (before, after) = (left.len() as u32, right.len() as u32);
         let mut visit = |name: Range<u32>| {
-            if !(before > 0 && phrases.splits_name(name.start) || after > 0 && phrases.splits_name(name.end))
-            {
+            let is_part =
+                before > 0 && edges.splits_name(name.start) || after > 0 && edges.splits_name(name.end);
+            if !is_part && edges.is_whole(&name) {
                 visit(name);
             }
         };
@@ -59,8 +61,8 @@ impl Extractor {
         if after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences {
             for start in table.positions(left_hits).map(|position| position + before) {
                 if self.slot == Slot::List {
-                    phrases.list_starting_at(start).into_iter().for_each(&mut visit);
-                } else if let Some(name) = phrases.starting_at(start)
+                    slots.list_starting_at(start).into_iter().for_each(&mut visit);
+                } else if let Some(name) = slots.starting_at(start)
                     && table.stream.matches(name.end, &right)
                 {
                     visit(name);
@@ -71,15 +73,15 @@ impl Extractor {
         for end in table.positions(right_hits) {
             match self.slot {
                 // Which side is rarer differs between shards, so this must find just what the loop above does.
-                Slot::Name if before > 0 => (end.saturating_sub(MOST_WORDS).max(before)..end)
+                Slot::Name if before > 0 => (end.saturating_sub(MOST_WORDS as u32).max(before)..end)
                     .filter(|&start| table.stream.matches(start - before, &left))
-                    .filter_map(|start| phrases.starting_at(start).filter(|name| name.end == end))
+                    .filter_map(|start| slots.starting_at(start).filter(|name| name.end == end))
                     .for_each(&mut visit),
-                Slot::Name => phrases.ending_at(end).into_iter().for_each(&mut visit),
-                _ if !phrases.ends_phrase(end + after) => {}
-                Slot::List => phrases.list_ending_at(end).into_iter().for_each(&mut visit),
-                Slot::Subject => (phrases.ending_at(end).into_iter())
-                    .filter(|name| !phrases.follows_preposition(name.start))
+                Slot::Name => slots.ending_at(end).into_iter().for_each(&mut visit),
+                _ if !slots.ends_phrase(end + after) => {}
+                Slot::List => slots.list_ending_at(end).into_iter().for_each(&mut visit),
+                Slot::Subject => (slots.ending_at(end).into_iter())
+                    .filter(|name| !edges.follows_preposition(name.start))
                     .for_each(&mut visit),
             }
         }
@@ -112,10 +114,9 @@ impl Request for Harvest {
     type Answer = Vec<Vec<Page>>;
 
     fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (table @ Table { stream, documents, .. }, phrases) =
-            (&shard.table, NounPhrases::new(&shard.table));
+        let (Table { stream, documents, .. }, reader) = (&shard.table, Reader::new(&shard.table, 0));
         let mention = |(_, name): &(u64, Range<u32>)| Mention {
-            name: spelling(table, name.clone()),
+            name: spelling(stream, name.clone()),
             is_doubtful: name.len() == 1 && !stream.word(name.start - 1).is_word(),
         };
         let page = |found: &[(u64, Range<u32>)]| {
@@ -126,7 +127,7 @@ impl Request for Harvest {
         };
         let sample = |extractor: &Extractor| {
             let mut found = Vec::new();
-            extractor.for_each_name(table, &phrases, |name| {
+            extractor.for_each_name(&reader, |name| {
                 let content = documents.hash(documents.at(name.start)).to_le_bytes();
                 found.push((xxh3_64_with_seed(&content, self.random_seed), name));
             });
@@ -139,10 +140,6 @@ impl Request for Harvest {
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
         merge_samples(one, other, self.pages)
     }
-}
-
-fn spelling(table: &Table, name: Range<u32>) -> String {
-    text::nfc(&table.stream.text(name)).into_owned()
 }
 
 /// A sentence in which an extractor finds a name. The least is the best.
@@ -167,14 +164,13 @@ impl Request for Quote {
     type Answer = BTreeMap<usize, Quotation>;
 
     fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (table @ Table { stream, documents, .. }, phrases) =
-            (&shard.table, NounPhrases::new(&shard.table));
+        let (Table { stream, documents, .. }, reader) = (&shard.table, Reader::new(&shard.table, 0));
         let quote = |(extractor, names): &(Extractor, Vec<(String, usize)>)| {
-            let numbers: FxHashMap<String, usize> =
-                names.iter().map(|(name, number)| (text::key(name), *number)).collect();
+            let numbers: FxHashMap<Key, usize> =
+                names.iter().map(|(name, number)| (Key::of(name), *number)).collect();
             let mut best = BTreeMap::new();
-            extractor.for_each_name(table, &phrases, |name| {
-                let Some(&number) = numbers.get(&text::key(&stream.text(name.clone()))) else { return };
+            extractor.for_each_name(&reader, |name| {
+                let Some(&number) = numbers.get(&Key::of(&stream.text(name.clone()))) else { return };
                 let words = stream.sentence(name.clone(), REACH).len();
                 let rank = (words.abs_diff(IDEAL_WORDS), documents.position_hash(name.start, 0));
                 if best.get(&number).is_none_or(|(earlier, _)| rank < *earlier) {

@@ -1,6 +1,7 @@
 //! All that is learned about a class before its extractions are assessed.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::bootstrap::{Baseline, bootstrap};
@@ -12,6 +13,7 @@ use super::{LEAST_SEEDS, generic};
 use crate::Result;
 use crate::classes::{Class, Settings};
 use crate::model::sigmoid;
+use crate::names::Key;
 use crate::progress::{Amount, Progress};
 use crate::query::Corpus;
 
@@ -32,6 +34,8 @@ pub(crate) struct Model {
     pub(super) seeds: Vec<String>,
     /// Whether there were rejects, or seeds of other classes, to tell them from.
     pub(super) has_negatives: bool,
+    /// Of the rejects that no extractor found.
+    pub(super) warning: Option<String>,
     pub(super) selection: Selection,
     /// The generic extractors, and then one for each of the selection's best patterns.
     pub(super) extractors: Vec<Tried>,
@@ -84,6 +88,9 @@ impl Model {
             .iter()
             .zip(&extractors)
             .map(|(pages, tried)| if tried.is_kept { &pages[..] } else { &[] });
+        let found = kept.clone().flatten().flat_map(|page| &page.1).filter(|_| !class.rejects.is_empty());
+        let found: FxHashSet<Key> = found.map(|mention| Key::of(&mention.name)).collect();
+        let warning = class.unmatched_rejects(|reject| found.contains(&Key::of(reject)));
         let candidates = candidates::gather(corpus, kept, &class.rejects)?;
 
         let mut patterns = generic::discriminators(&class);
@@ -102,6 +109,7 @@ impl Model {
             class,
             seeds,
             has_negatives,
+            warning,
             selection,
             extractors,
             candidates,

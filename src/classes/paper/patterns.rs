@@ -11,7 +11,7 @@ use super::sample::{merge_samples, shuffled};
 use crate::Result;
 use crate::classes::Settings;
 use crate::index::{Shard, Table};
-use crate::names::NounPhrases;
+use crate::names::{Reader, Slots};
 use crate::query::{Corpus, Engine, Request};
 use crate::text::{self, Pattern};
 
@@ -31,7 +31,7 @@ impl Request for Contexts {
 
     fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
         let table @ Table { stream, vocabulary, documents, .. } = &shard.table;
-        let phrases = NounPhrases::new(table);
+        let reader = Reader::new(table, 0);
         let words = |range: Range<u32>| range.map(|position| vocabulary.word(stream.word(position)));
         let context = |(hash, name): (u64, Range<u32>)| {
             let around = stream.sentence(name.clone(), self.window);
@@ -42,9 +42,10 @@ impl Request for Contexts {
         let sample = |seed: &String| {
             let seed = vocabulary.phrase(seed);
             // "York" is not mentioned in "New York".
-            let is_part = |name: &Range<u32>| {
-                phrases.starting_at(name.start).is_some_and(|whole| whole.end > name.end)
-                    || phrases.ending_at(name.end).is_some_and(|whole| whole.start < name.start)
+            let mut slots = Slots::new(&reader);
+            let mut is_part = |name: &Range<u32>| {
+                slots.starting_at(name.start).is_some_and(|whole| whole.end > name.end)
+                    || slots.ending_at(name.end).is_some_and(|whole| whole.start < name.start)
             };
             let names = table.positions(table.find(&seed)).map(|start| start..start + seed.len() as u32);
             let mut names: Vec<_> =

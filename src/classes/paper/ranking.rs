@@ -11,6 +11,7 @@ use super::sample::shuffled;
 use super::{LEAST_SEEDS, Model, generic};
 use crate::classes::{Assessment, Extractors, Findings, Instance, Origin, PatternKind, PatternRow, Settings};
 use crate::model::sigmoid;
+use crate::names::Key;
 use crate::query::Corpus;
 use crate::text::Pattern;
 use crate::{Result, text};
@@ -34,7 +35,8 @@ impl Model {
         });
         let instances = self.rank(corpus, self.instances(corpus, &candidates)?, settings)?;
         let patterns = self.pattern_rows(in_force, &candidates, self.discriminators_for(settings));
-        Ok(Findings { instances, patterns, shortfall: self.shortfall(settings) })
+        let warnings = self.warning.iter().cloned().collect();
+        Ok(Findings { instances, patterns, shortfall: self.shortfall(settings), warnings })
     }
 
     /// Gives `instances` their probabilities by the assessment in force, and puts the best first. The user's
@@ -48,7 +50,7 @@ impl Model {
         let mut given: Vec<Instance> = Vec::new();
         let mut places = BTreeMap::new();
         for (seed, count) in self.class.seeds.iter().zip(corpus.count(&self.class.seeds)?) {
-            places.entry(text::key(seed)).or_insert_with(|| {
+            places.entry(Key::of(seed)).or_insert_with(|| {
                 given.push(Instance {
                     name: seed.clone(),
                     documents: count.documents,
@@ -58,7 +60,7 @@ impl Model {
             });
         }
         instances.retain(|found| {
-            places.get(&text::key(&found.name)).map(|&place| given[place] = found.clone()).is_none()
+            places.get(&Key::of(&found.name)).map(|&place| given[place] = found.clone()).is_none()
         });
 
         let discriminators = self.discriminators_for(settings);
@@ -170,7 +172,8 @@ impl Model {
             let advice = "Add another class, classes in paper.background or --reject, or index more text";
             return Some(format!("there are no negative examples. {advice}"));
         }
-        let example = format!("\"{} such as <X>\"", self.class.labels[0].plurals[0]);
+        let plural = self.class.labels.first().map_or("…", |label| &label.plurals[0]);
+        let example = format!("\"{plural} such as <X>\"");
         let cause = if has_seeds {
             "no pattern tells its seeds from those of other classes".to_owned()
         } else {

@@ -33,6 +33,12 @@ fn decode_within<T: DeserializeOwned>(bytes: &[u8], config: impl Config) -> Resu
 /// may change with the program, so this is for messages and never for an index.
 pub(crate) struct Flat<T>(pub Vec<T>);
 
+impl<T> Default for Flat<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
 impl<T: NoUninit> Serialize for Flat<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(bytemuck::cast_slice(&self.0))

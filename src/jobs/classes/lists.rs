@@ -98,7 +98,7 @@ fn finish(
                 Text(pattern),
             ])?;
         }
-        shortfall(class, found).inspect(|message| progress.warn(message));
+        warnings(class, found).for_each(|message| progress.warn(&message));
         let size = counted(found.instances.len() as u64, "instance");
         progress.note(&format!("{size} of {} in {}", class.name(), out.join(list_file(class)).display()));
     }
@@ -110,15 +110,13 @@ fn finish(
 pub(super) fn warn_of_absent_seeds(corpus: &Corpus, plan: &Plan, progress: &dyn Progress) -> Result<()> {
     for class in plan.classes.iter().filter(|class| !class.seeds.is_empty()) {
         let counts = class.seeds.iter().zip(corpus.count(&class.seeds)?);
-        let absent: Vec<String> =
-            counts.filter(|(_, count)| count.documents == 0).map(|(seed, _)| format!("{seed:?}")).collect();
-        if !absent.is_empty() {
+        let absent: Vec<&String> =
+            counts.filter(|(_, count)| count.documents == 0).map(|(seed, _)| seed).collect();
+        if let Some(seeds) = classes::quoted(absent.iter().copied()) {
             progress.warn(&format!(
-                "the corpus has no hits for {} of {}: {}{}. Check the spelling, or index more text",
+                "the corpus has no hits for {} of {}: {seeds}. Check the spelling, or index more text",
                 counted(absent.len() as u64, "seed"),
                 class.name(),
-                absent[..absent.len().min(TOP)].join(", "),
-                if absent.len() > TOP { " and more" } else { "" },
             ));
         }
     }
@@ -129,18 +127,30 @@ pub(super) fn list_file(class: &Class) -> String {
     format!("{}.tsv", class.file_stem())
 }
 
-pub(super) fn shortfall(class: &Class, findings: &Findings) -> Option<String> {
-    findings
+/// All that the user should be told of one list.
+pub(super) fn warnings(class: &Class, findings: &Findings) -> impl Iterator<Item = String> {
+    let shortfall = findings
         .shortfall
-        .as_ref()
-        .map(|cause| format!("the method learned too little about {}: {cause}", class.name()))
+        .iter()
+        .map(|cause| format!("the method learned too little about {}: {cause}", class.name()));
+    shortfall.chain(findings.warnings.iter().cloned())
 }
 
 /// The table of a class's file.
 pub fn list(instances: &[Instance], sink: &mut dyn RowSink) -> Result<()> {
-    sink.columns(&["instance", "probability", "documents", "pattern", "evidence", "url", "origin"])?;
+    sink.columns(&[
+        "instance",
+        "probability",
+        "documents",
+        "pattern",
+        "evidence",
+        "url",
+        "origin",
+        "aliases",
+    ])?;
     sink.rows(instances.len(), &|row, add| {
-        let Instance { name, probability, documents, pattern, evidence, url, origin } = &instances[row];
+        let Instance { name, probability, documents, pattern, evidence, url, origin, aliases } =
+            &instances[row];
         let (probability, origin) = (Decimal(*probability, 4), Text(origin.as_str()));
         add(&[
             Text(name),
@@ -150,6 +160,7 @@ pub fn list(instances: &[Instance], sink: &mut dyn RowSink) -> Result<()> {
             Text(evidence),
             Text(url),
             origin,
+            Text(&aliases.join("|")),
         ]);
     })
 }
@@ -198,8 +209,8 @@ pub(super) fn page(corpus: &Corpus, results: &[(&Class, &Findings)]) -> Result<P
     let info = Info::of(corpus.index())?;
     page.figure("documents", HumanCount(info.totals.documents))
         .figure("words", HumanCount(info.totals.words));
-    let shortfalls = results.iter().filter_map(|(class, found)| shortfall(class, found));
-    for warning in info.problems().into_iter().chain(shortfalls) {
+    let of_lists = results.iter().flat_map(|(class, found)| warnings(class, found));
+    for warning in info.problems().into_iter().chain(of_lists) {
         page.warning(&warning);
     }
     Ok(page)

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use crate::classes::{Class, Settings};
 use crate::jobs::experiment::{ExperimentFile, Keys};
-use crate::names::Kind;
+use crate::names::Key;
 use crate::{Error, Result, text};
 
 /// Classes, and how to extract them.
@@ -26,7 +26,11 @@ pub struct Plan {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry<Labels> {
-    labels: Labels,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labels: Option<Labels>,
+    /// In place of labels, for a class of seeds alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<Labels>,
     #[serde(default)]
     seeds: Vec<String>,
     #[serde(default)]
@@ -35,11 +39,14 @@ struct Entry<Labels> {
 
 impl Plan {
     pub(super) fn read(file: &ExperimentFile, mut keys: Keys) -> Result<Self> {
-        let class = |Entry { labels, seeds, rejects }: Entry<Spanned<String>>| {
-            let class = labels
-                .get_ref()
-                .parse()
-                .map_err(|error: Error| file.fault(labels.span(), &error.to_string()))?;
+        let class = |entry: Spanned<Entry<Spanned<String>>>| {
+            let (span, Entry { labels, name, seeds, rejects }) = (entry.span(), entry.into_inner());
+            let (class, span) = match (labels, name) {
+                (Some(labels), None) => (labels.get_ref().parse(), labels.span()),
+                (None, Some(name)) => (Class::unlabelled(name.get_ref()), name.span()),
+                _ => (Err(Error::input("a class needs either labels, or a name and seeds")), span),
+            };
+            let class = class.map_err(|error| file.fault(span, &error.to_string()))?;
             Ok(Class { seeds, rejects, ..class })
         };
         let entries: Vec<_> = keys.take("classes")?.unwrap_or_default();
@@ -69,7 +76,8 @@ impl Plan {
             classes: Vec<Entry<String>>,
         }
         let entry = |class: &Class| Entry {
-            labels: class.to_string(),
+            labels: (!class.labels.is_empty()).then(|| class.to_string()),
+            name: class.labels.is_empty().then(|| class.name().to_owned()),
             seeds: class.seeds.clone(),
             rejects: class.rejects.clone(),
         };
@@ -90,17 +98,17 @@ impl Plan {
         let mut files = BTreeSet::from(["patterns".to_owned()]);
         for class in &self.classes {
             let name = class.name();
-            let rejects: BTreeSet<u64> = class.rejects.iter().map(|name| Kind::Proper.key_of(name)).collect();
+            let rejects: BTreeSet<Key> = class.rejects.iter().map(|name| Key::of(name)).collect();
             if !files.insert(text::fold(&class.file_stem())) {
                 return Err(Error::input(format!(
                     "two results would be called {}.tsv. Give each class once, with a singular label first",
                     class.file_stem()
                 )));
+            } else if class.labels.is_empty() && class.seeds.is_empty() {
+                return Err(Error::input(format!("{name} has neither a label nor a seed. Give it some")));
             } else if let Some(seed) = class.seeds.iter().find(|seed| !text::has_words(seed)) {
                 return Err(Error::input(format!("the seed {seed:?} of {name} has no word. Take it out")));
-            } else if let Some(seed) =
-                class.seeds.iter().find(|seed| rejects.contains(&Kind::Proper.key_of(seed)))
-            {
+            } else if let Some(seed) = class.seeds.iter().find(|seed| rejects.contains(&Key::of(seed))) {
                 return Err(Error::input(format!(
                     "{seed:?} is both a seed and a reject of {name}. Take it off one list"
                 )));

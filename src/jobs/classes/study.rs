@@ -183,8 +183,8 @@ impl Study {
                 run.write_table(&in_arm(arm, &lists::list_file(class)), |sink| {
                     lists::list(&found.instances, sink)
                 })?;
-                lists::shortfall(class, found)
-                    .inspect(|message| progress.warn(&format!("{}: {message}", arm.name)));
+                lists::warnings(class, found)
+                    .for_each(|message| progress.warn(&format!("{}: {message}", arm.name)));
             }
             run.write_table(&in_arm(arm, lists::PATTERNS), |sink| lists::patterns(&results, sink))?;
         }

@@ -44,6 +44,7 @@ impl Tables<'_> {
                 instances: likely.cloned().collect(),
                 patterns: found.patterns.clone(),
                 shortfall: found.shortfall.clone(),
+                warnings: found.warnings.clone(),
             }
         };
         let last: Vec<Findings> = last.iter().map(cut).collect();

@@ -3,26 +3,26 @@
 use crate::names::{Gap, Mark, Role, Word};
 
 /// A word or a gap, in sixteen bits that mean the same in every shard.
-pub(super) type Symbol = u16;
+pub(crate) type Symbol = u16;
 
 /// There is nothing here.
-pub(super) const NONE: Symbol = 0;
+pub(crate) const NONE: Symbol = 0;
 /// A word that is too rare to have a symbol.
-pub(super) const RARE: Symbol = 1;
+pub(crate) const RARE: Symbol = 1;
 const YEAR: Symbol = 2;
 const NUMBER: Symbol = 3;
 /// The start or the end of a sentence.
-pub(super) const EDGE: Symbol = 4;
+pub(crate) const EDGE: Symbol = 4;
 /// Gaps follow: four for each mark, by their brackets.
 const FIRST_GAP: Symbol = 8;
 /// Words follow, commonest first.
-pub(super) const FIRST_WORD: Symbol = 64;
+pub(crate) const FIRST_WORD: Symbol = 64;
 /// Set on the last word of a name, which stands for all of it. Alone, it stands for any name.
-pub(super) const NAME: Symbol = 1 << 15;
+pub(crate) const NAME: Symbol = 1 << 15;
 /// So many words have a symbol.
-pub(super) const WORDS: usize = (NAME - FIRST_WORD) as usize;
+pub(crate) const WORDS: usize = (NAME - FIRST_WORD) as usize;
 
-const MARKS: [(Mark, &str); 10] = [
+const MARKS: [(Mark, &str); 11] = [
     (Mark::Space, ""),
     (Mark::Hyphen, "-"),
     (Mark::Apostrophe, "'"),
@@ -32,32 +32,33 @@ const MARKS: [(Mark, &str); 10] = [
     (Mark::Semicolon, ";"),
     (Mark::Colon, ":"),
     (Mark::Dash, " –"),
+    (Mark::Quote, "'"),
     (Mark::Other, " |"),
 ];
 
 /// The symbol of a gap, unless it has only spaces and quotes.
-pub(super) fn of_gap(gap: Gap) -> Option<Symbol> {
+pub(crate) fn of_gap(gap: Gap) -> Option<Symbol> {
     let code =
         (gap.mark as Symbol) << 2 | Symbol::from(gap.closes_bracket) << 1 | Symbol::from(gap.opens_bracket);
     (code != 0).then_some(FIRST_GAP + code)
 }
 
 /// The symbol of a word, given that of each word of its shard.
-pub(super) fn of_word(word: &Word, symbols: &[Symbol]) -> Symbol {
-    match (word.entry.role, word.entry.ending) {
-        (Role::Number, [b'1' | b'2', .., b'0'..=b'9']) if word.entry.length() == 4 => YEAR,
+pub(crate) fn of_word(word: &Word, symbols: &[Symbol]) -> Symbol {
+    match (word.lexeme.role, word.lexeme.ending) {
+        (Role::Number, [b'1' | b'2', .., b'0'..=b'9']) if word.lexeme.length() == 4 => YEAR,
         (Role::Number, _) => NUMBER,
         _ => symbols[word.id.index()],
     }
 }
 
 /// Its place among the words, if it stands for one.
-pub(super) fn word_rank(symbol: Symbol) -> Option<usize> {
+pub(crate) fn word_rank(symbol: Symbol) -> Option<usize> {
     (symbol & !NAME).checked_sub(FIRST_WORD).map(usize::from)
 }
 
 /// Appends `symbol` to `text`, with the space that it needs. `word` gives the word of each rank.
-pub(super) fn write<'a>(symbol: Symbol, word: impl Fn(usize) -> &'a str, text: &mut String) {
+pub(crate) fn write<'a>(symbol: Symbol, word: impl Fn(usize) -> &'a str, text: &mut String) {
     if (FIRST_GAP..FIRST_WORD).contains(&symbol) {
         let code = usize::from(symbol - FIRST_GAP);
         *text += if code & 2 != 0 { ")" } else { "" };
@@ -81,7 +82,7 @@ pub(super) fn write<'a>(symbol: Symbol, word: impl Fn(usize) -> &'a str, text: &
 }
 
 /// Appends `word` to `text`, with the space that it needs.
-pub(super) fn write_word(word: &str, text: &mut String) {
+pub(crate) fn write_word(word: &str, text: &mut String) {
     if !text.is_empty() && !text.ends_with(['(', '-', '\'']) {
         text.push(' ');
     }

@@ -1,5 +1,7 @@
 //! Fetches the text of mentions.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -7,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::index::{Shard, Table};
-use crate::names::{Name, Sentence};
-use crate::query::{Request, merge_sorted};
-use crate::text;
+use crate::names::{Sentence, spelling};
+use crate::query::{Corpus, Request, merge_sorted};
 
 /// The most words that a quoted sentence has on either side of the name.
 const REACH: u32 = 40;
@@ -17,7 +18,7 @@ const REACH: u32 = 40;
 /// Where a name stands, in terms that hold in any shard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// The hash of the document.
     pub document: u64,
     /// How far from the document's start.
@@ -26,28 +27,31 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub fn of(table: &Table, sentence: &Sentence, name: &Name) -> Self {
-        let document = table.documents.at(sentence.start);
+    pub fn of(table: &Table, document: u32, sentence: &Sentence, words: &Range<usize>) -> Self {
         Self {
             document: table.documents.hash(document),
-            offset: sentence.start + name.words.start as u32 - table.documents.range(document).start,
-            words: name.words.len() as u32,
+            offset: sentence.start + words.start as u32 - table.documents.range(document).start,
+            words: words.len() as u32,
         }
     }
 }
 
 /// What stands at a [`Place`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Quote {
+pub(crate) struct Quote {
     pub spelling: String,
     /// Empty unless they were asked for.
     pub sentence: String,
     pub url: String,
 }
 
-/// Asks for the spelling at each place, and for the sentence of those that are marked.
+/// The spelling at each place, with the sentence of those that are marked.
+pub(crate) fn quote(corpus: &Corpus, places: Vec<(Place, bool)>) -> Result<Vec<Quote>> {
+    Ok(corpus.ask(&FetchQuotes(places))?.into_iter().map(|quote| quote.1).collect())
+}
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct FetchQuotes(pub Vec<(Place, bool)>);
+pub(super) struct FetchQuotes(Vec<(Place, bool)>);
 
 impl Request for FetchQuotes {
     const NAME: &'static str = "quotes";
@@ -62,7 +66,7 @@ impl Request for FetchQuotes {
             let document = *numbers.get(&place.document)?;
             let start = documents.range(document).start + place.offset;
             let words = start..start + place.words;
-            let mut quote = Quote { spelling: spelling(&stream.text(words.clone())), ..Quote::default() };
+            let mut quote = Quote { spelling: spelling(stream, words.clone()), ..Quote::default() };
             if is_whole {
                 quote.sentence = stream.sentence_text(words, REACH);
                 quote.url = documents.url(document).to_owned();
@@ -76,10 +80,4 @@ impl Request for FetchQuotes {
         // Two shards have a place only if both have the same page.
         merge_sorted(one, other, |one, other| one.0.cmp(&other.0), |_, _| {})
     }
-}
-
-/// A name's text with single spaces, and with the bracket that its last word leaves open closed.
-fn spelling(written: &str) -> String {
-    let spelling = text::nfc(written).split_whitespace().collect::<Vec<_>>().join(" ");
-    if spelling.rfind('(') > spelling.rfind(')') { spelling + ")" } else { spelling }
 }

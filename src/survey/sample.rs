@@ -9,16 +9,20 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::index::codec::Flat;
+use crate::index::prefetch;
 use crate::query::merge_sorted;
 
 /// A mention. Its order begins with its identity, and settles which of several copies is kept.
-pub(super) trait Item: Ord + Copy + Send {
+pub(crate) trait Item: Ord + Copy + Send {
     /// Its name, and the hash of its wording.
     fn identity(&self) -> (u64, u32);
 }
 
-/// At most `most` of each name's `items`, sorted, and no two of them copies.
-pub(super) fn of<T: Item>(mut items: Vec<T>, most: usize) -> Vec<T> {
+/// The size of each name's sample.
+pub(crate) type Quota<'a> = &'a (dyn Fn(u64) -> usize + Sync);
+
+/// At `most` so many of each name's `items`, sorted, and no two of them copies.
+pub(crate) fn of<T: Item>(mut items: Vec<T>, most: Quota) -> Vec<T> {
     items.sort_by_key(T::identity);
     items.dedup_by(|copy, kept| {
         (copy.identity() == kept.identity()).then(|| *kept = *copy.min(kept)).is_some()
@@ -27,18 +31,20 @@ pub(super) fn of<T: Item>(mut items: Vec<T>, most: usize) -> Vec<T> {
 }
 
 /// The sample of all that two samples were drawn from.
-pub(super) fn merge<T: Item>(one: Vec<T>, other: Vec<T>, most: usize) -> Vec<T> {
+pub(crate) fn merge<T: Item>(one: Vec<T>, other: Vec<T>, most: Quota) -> Vec<T> {
     let order = |one: &T, other: &T| one.identity().cmp(&other.identity());
-    cut(merge_sorted(one, other, order, |kept, copy| *kept = copy.min(*kept)), most)
+    let mut merged = cut(merge_sorted(one, other, order, |kept, copy| *kept = copy.min(*kept)), most);
+    merged.shrink_to_fit();
+    merged
 }
 
-fn cut<T: Item>(mut items: Vec<T>, most: usize) -> Vec<T> {
-    let (mut name, mut seen) = (None, 0);
+fn cut<T: Item>(mut items: Vec<T>, most: Quota) -> Vec<T> {
+    let (mut last, mut room) = (None, 0);
     items.retain(|item| {
-        seen = if name.replace(item.identity().0) == Some(item.identity().0) { seen + 1 } else { 1 };
-        seen <= most
+        let name = item.identity().0;
+        room = if last.replace(name) == Some(name) { usize::saturating_sub(room, 1) } else { most(name) };
+        room > 0
     });
-    items.shrink_to_fit();
     items
 }
 
@@ -59,7 +65,7 @@ impl<T> Default for Samples<T> {
 }
 
 impl<T: Item> Samples<T> {
-    pub fn merge(self, other: Self, most: usize) -> Self {
+    pub fn merge(self, other: Self, most: Quota) -> Self {
         Self {
             buckets: self
                 .buckets
@@ -101,18 +107,18 @@ impl<T> ByName<T> {
 }
 
 /// Draws [`Samples`] on many threads, in memory that follows their size and not what they are drawn from.
-pub(super) struct Sampler<T> {
+pub(super) struct Sampler<'a, T> {
     /// Each with the length at which it is next cut down.
     buckets: Vec<Mutex<(Vec<T>, usize)>>,
     /// For each name, a hash that no wording in its sample is above.
     ceilings: Vec<AtomicU32>,
-    most: usize,
+    most: Quota<'a>,
 }
 
-impl<T: Item> Sampler<T> {
+impl<'a, T: Item> Sampler<'a, T> {
     const LEAST_CUT: usize = if cfg!(test) { 4 } else { 2048 };
 
-    pub fn new(names: usize, most: usize) -> Self {
+    pub fn new(names: usize, most: Quota<'a>) -> Self {
         Self {
             buckets: (0..BUCKETS).map(|_| Mutex::new((Vec::new(), Self::LEAST_CUT))).collect(),
             ceilings: (0..names).map(|_| AtomicU32::new(u32::MAX)).collect(),
@@ -125,6 +131,11 @@ impl<T: Item> Sampler<T> {
         wording <= self.ceilings[name as usize].load(Relaxed)
     }
 
+    /// Starts to load what [`Self::admits`] needs.
+    pub fn prefetch(&self, name: u32) {
+        prefetch(&self.ceilings, name as usize);
+    }
+
     pub fn add(&self, item: T) {
         let bucket = &self.buckets[item.identity().0 as usize % BUCKETS];
         let (items, next_cut) = &mut *bucket.lock().unwrap_or_else(PoisonError::into_inner);
@@ -133,7 +144,10 @@ impl<T: Item> Sampler<T> {
             *items = of(std::mem::take(items), self.most);
             *next_cut = Self::LEAST_CUT.max(2 * items.len());
             let samples = items.chunk_by(have_one_name);
-            for (name, wording) in samples.filter_map(|sample| sample.get(self.most - 1)).map(T::identity) {
+            for (name, wording) in samples
+                .filter_map(|sample| sample.get((self.most)(sample[0].identity().0) - 1))
+                .map(T::identity)
+            {
                 self.ceilings[name as usize].store(wording, Relaxed);
             }
         }
@@ -145,16 +159,6 @@ impl<T: Item> Sampler<T> {
             .into_par_iter()
             .map(|bucket| bucket.into_inner().unwrap_or_else(PoisonError::into_inner));
         Samples { buckets: items.map(|(items, _)| Flat(of(items, self.most))).collect() }
-    }
-}
-
-/// How many different wordings a name has, judged from its `sample`: the more, the smaller its hashes are.
-pub(super) fn wordings<T: Item>(sample: &[T], most: usize) -> f64 {
-    match sample.get(most - 1) {
-        Some(last) => {
-            ((most - 1) as f64 * 2f64.powi(32) / (f64::from(last.identity().1) + 1.0)).max(most as f64)
-        }
-        None => sample.len() as f64,
     }
 }
 
@@ -185,10 +189,10 @@ mod tests {
                 *kept = rest.min(*kept);
             }
             let naive = naive.into_iter().flat_map(|(name, all)| all.into_iter().take(3).map(move |one| (name, one.0, one.1)));
-            let (naive, sampler) = (naive.collect::<Vec<_>>(), Sampler::new(4, 3));
+            let (naive, sampler) = (naive.collect::<Vec<_>>(), Sampler::new(4, &|_| 3));
             parts.iter().flatten().filter(|item| sampler.admits(item.0 as u32, item.1)).for_each(|&item| sampler.add(item));
             prop_assert_eq!(&sampler.finish().buckets.into_iter().flat_map(|bucket| bucket.0).collect::<Vec<_>>(), &naive);
-            prop_assert_eq!(parts.into_iter().fold(Vec::new(), |all, part| merge(all, of(part, 3), 3)), naive);
+            prop_assert_eq!(parts.into_iter().fold(Vec::new(), |all, part| merge(all, of(part, &|_| 3), &|_| 3)), naive);
         }
     }
 }

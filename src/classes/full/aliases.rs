@@ -1,0 +1,252 @@
+//! Joins the names of one entity: acronyms, short forms, "also known as" and misspellings.
+//!
+//! A wrong merge is worse than none, so each rule asks for evidence from the corpus beside the spelling.
+
+use rustc_hash::FxHashMap;
+
+use super::inquiry::Inquiry;
+use super::round::Belief;
+use crate::names::{Key, Kind};
+use crate::survey::{Link, Relation, Survey};
+use crate::text::{self, Case};
+
+/// A short form follows its long form on the page in so many of its sampled mentions, and in this share of them.
+const LEAST_SHORTENED: (u16, f32) = (3, 0.3);
+/// Of a name's links of one kind to names of the list, this share must be to one of them.
+const MAJORITY: f32 = 0.7;
+/// A name that is less probable than this is something else than a member that is spelt like it.
+const PLAUSIBLE: f32 = 0.15;
+/// Names that are joined by their spelling are used at least so alike.
+const LEAST_COSINE: f32 = 0.45;
+/// A misspelling has no more than this share of the right spelling's mentions.
+const MOST_SLIPS: f32 = 0.2;
+
+/// The names of one thing.
+pub(super) struct Entity {
+    /// The one that it is listed by comes first.
+    pub names: Vec<u32>,
+    pub probability: f32,
+}
+
+/// The entities among `beliefs`, in their order. Those that are rejected are left out, under all their names.
+pub(super) fn entities(inquiry: &Inquiry, beliefs: &[Belief]) -> Vec<Entity> {
+    let rejected = inquiry.rejects.iter().map(|&name| (name, 1.0));
+    let list = List::new(
+        inquiry,
+        rejected.chain(beliefs.iter().map(|belief| (belief.name, belief.probability))).collect(),
+    );
+    let mut mains: FxHashMap<u32, u32> = FxHashMap::default();
+    let root = |mains: &FxHashMap<u32, u32>, name: u32| {
+        std::iter::successors(Some(name), |name| mains.get(name).copied()).last().unwrap_or(name)
+    };
+    let padded = list.padded_forms();
+    for &(name, _) in list.rows.iter().filter(|row| !inquiry.is_given(row.0)) {
+        let main = (list.same_letters(name).or_else(|| list.stated(name)))
+            .or_else(|| list.long_form(name))
+            .or_else(|| padded.get(&name).copied())
+            .or_else(|| list.right_spelling(name));
+        if let Some(main) = main.filter(|&main| root(&mains, main) != name) {
+            mains.insert(name, main);
+        }
+    }
+    let (mut entities, mut places) = (Vec::<Entity>::new(), FxHashMap::default());
+    for &(name, probability) in &list.rows {
+        let main = root(&mains, name);
+        if inquiry.rejects.binary_search(&main).is_err() {
+            let place = *places.entry(main).or_insert(entities.len());
+            if place == entities.len() {
+                entities.push(Entity { names: vec![main], probability });
+            }
+            entities[place].names.extend((name != main).then_some(name));
+        }
+    }
+    entities.iter_mut().for_each(|entity| list.put_usual_name_first(&mut entity.names));
+    entities
+}
+
+/// Names with their probabilities, the likeliest first.
+struct List<'a> {
+    inquiry: &'a Inquiry<'a>,
+    survey: &'a Survey,
+    rows: Vec<(u32, f32)>,
+    probabilities: FxHashMap<u32, f32>,
+    /// The likeliest name with each identity.
+    by_letters: FxHashMap<Key, u32>,
+    /// The names of several words, by what they become without one of their letters.
+    by_shortening: FxHashMap<String, u32>,
+}
+
+impl<'a> List<'a> {
+    fn new(inquiry: &'a Inquiry<'a>, rows: Vec<(u32, f32)>) -> Self {
+        let (survey, backwards) = (inquiry.survey, || rows.iter().rev().copied());
+        let letters = |name: u32| {
+            [Key::of(survey.spelling(name)), survey.profiles[name as usize].key.with(Kind::Proper)]
+        };
+        let plausible = backwards().filter(|row| row.1 >= PLAUSIBLE);
+        Self {
+            inquiry,
+            survey,
+            probabilities: backwards().collect(),
+            by_letters: backwards().flat_map(|(name, _)| letters(name).map(|key| (key, name))).collect(),
+            by_shortening: plausible
+                .flat_map(|(name, _)| shortenings(survey.spelling(name)).map(move |short| (short, name)))
+                .collect(),
+            rows,
+        }
+    }
+
+    fn probability(&self, name: u32) -> f32 {
+        self.probabilities.get(&name).copied().unwrap_or(0.0)
+    }
+
+    fn wordings(&self, name: u32) -> f32 {
+        self.survey.profiles[name as usize].wordings
+    }
+
+    fn links(&self, name: u32, relation: Relation) -> impl Iterator<Item = &Link> {
+        self.survey.links(name).iter().filter(move |link| link.relation() == relation)
+    }
+
+    /// Whether they are used alike, and never listed side by side as two things.
+    fn may_be_one(&self, one: u32, other: u32) -> bool {
+        let is_beside = |one, other| self.links(one, Relation::List).any(|link| link.other == other);
+        self.survey.cosine(one, other) >= LEAST_COSINE && !is_beside(one, other) && !is_beside(other, one)
+    }
+
+    /// The likeliest other sense of the same letters: "poodles" for "Poodle".
+    fn same_letters(&self, name: u32) -> Option<u32> {
+        let keys =
+            [Key::of(self.survey.spelling(name)), self.survey.profiles[name as usize].key.with(Kind::Proper)];
+        keys.iter().filter_map(|key| self.by_letters.get(key).copied()).find(|&other| other != name)
+    }
+
+    /// The name that most of its links of one kind go to, among those that are about as probable as it is.
+    fn dominant(&self, name: u32, relation: Relation) -> Option<Link> {
+        let rivals = || {
+            self.links(name, relation)
+                .filter(|link| self.probability(link.other) >= 0.3 * self.probability(name))
+        };
+        let total: f32 = rivals().map(|link| f32::from(link.count)).sum();
+        rivals().find(|link| f32::from(link.count) >= MAJORITY * total).copied()
+    }
+
+    /// The name that sentences give it as another name for: "National Football League (NFL)".
+    fn stated(&self, name: u32) -> Option<u32> {
+        let other = self.dominant(name, Relation::Alias)?.other;
+        let (spelling, long) = (self.survey.spelling(name), self.survey.spelling(other));
+        let is_acronym = !spelling.contains(char::is_lowercase);
+        let holds = match is_acronym {
+            true => abbreviates(spelling, long),
+            false => self.probability(name) >= PLAUSIBLE && self.may_be_one(name, other),
+        };
+        holds.then_some(other)
+    }
+
+    /// The longer name that it mostly follows on a page: "Barack Obama" for "Obama".
+    fn long_form(&self, name: u32) -> Option<u32> {
+        let Link { other, count, .. } = self.dominant(name, Relation::LongForm)?;
+        let sampled = f32::from(self.survey.profiles[name as usize].sampled);
+        let is_numeral =
+            |word: text::Word| word.text.chars().all(|c| c.is_ascii_digit() || "IVX".contains(c));
+        let numerals =
+            |name| text::words(self.survey.spelling(name)).filter(|&word| is_numeral(word)).count();
+        let is_usual = count >= LEAST_SHORTENED.0 && f32::from(count) >= LEAST_SHORTENED.1 * sampled;
+        (is_usual && numerals(name) == numerals(other) && self.may_be_one(name, other)).then_some(other)
+    }
+
+    /// For some names, the one that adds only a label's head or initials: "River Thames", "Arsenal F.C.".
+    fn padded_forms(&self) -> FxHashMap<u32, u32> {
+        let heads = self.inquiry.labels.terms.iter().filter(|term| term.is_head).flat_map(|term| &term.forms);
+        let heads: Vec<&String> = heads.collect();
+        let is_padding = |word: &str| heads.contains(&&text::fold(word)) || is_initials(word);
+        let mut forms: FxHashMap<u32, u32> = FxHashMap::default();
+        for &(long, _) in self.rows.iter().filter(|row| row.1 >= PLAUSIBLE) {
+            let spelling = self.survey.spelling(long);
+            let ends = [spelling.split_once(' '), spelling.rsplit_once(' ').map(|(rest, last)| (last, rest))];
+            let rests = ends.into_iter().flatten().filter(|(end, _)| is_padding(end)).map(|(_, rest)| rest);
+            for &short in rests.filter_map(|rest| self.by_letters.get(&Key::of(rest))) {
+                let is_better = forms
+                    .get(&short)
+                    .is_none_or(|&other| self.survey.cosine(short, long) > self.survey.cosine(short, other));
+                if is_better && self.probability(short) >= PLAUSIBLE && self.may_be_one(short, long) {
+                    forms.insert(short, long);
+                }
+            }
+        }
+        forms
+    }
+
+    /// A far commoner name that has one letter more or less: "Sam Neill" for "Sam Neil".
+    fn right_spelling(&self, name: u32) -> Option<u32> {
+        let spelling = self.survey.spelling(name);
+        let shorter = shortenings(spelling).filter_map(|short| self.by_letters.get(&Key::of(&short)));
+        let mut others = self.by_shortening.get(spelling).into_iter().chain(shorter).copied();
+        let is_right = |&other: &u32| {
+            self.wordings(name) <= MOST_SLIPS * self.wordings(other) && self.probability(other) >= PLAUSIBLE
+        };
+        others
+            .find(|other| is_right(other) && self.may_be_one(name, *other))
+            .filter(|_| self.probability(name) >= PLAUSIBLE)
+    }
+
+    /// An entity is listed by its seed, or else by its likeliest name that is not just short for another.
+    fn put_usual_name_first(&self, names: &mut [u32]) {
+        if !self.inquiry.is_given(names[0]) {
+            let all = names.to_vec();
+            let is_short = |name: u32| self.long_form(name).is_some_and(|long| all.contains(&long));
+            names.sort_by(|&one, &other| {
+                is_short(one)
+                    .cmp(&is_short(other))
+                    .then(self.probability(other).total_cmp(&self.probability(one)))
+            });
+        }
+    }
+}
+
+/// "F.C." or "FC", but not the "II" of a sequel.
+fn is_initials(word: &str) -> bool {
+    let letters = word.replace('.', "");
+    (2..=3).contains(&letters.len())
+        && Case::of(&letters) == Case::Upper
+        && !letters.chars().all(|c| "IVX".contains(c))
+}
+
+/// Whether `acronym` starts as `name` does, and has only letters of it, in their order.
+fn abbreviates(acronym: &str, name: &str) -> bool {
+    let letters = |text: &str| text::fold(text).chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
+    let (short, long) = (letters(acronym), letters(name.strip_prefix("The ").unwrap_or(name)));
+    let mut rest = long.iter();
+    short.len() > 1
+        && short.first() == long.first()
+        && short.iter().all(|letter| rest.any(|other| other == letter))
+}
+
+/// A name of several words, with one small letter left out. Single words and plurals differ so by right too often.
+fn shortenings(name: &str) -> impl Iterator<Item = String> {
+    let has_several = name.trim_start_matches("The ").contains(' ') && name.starts_with(char::is_uppercase);
+    name.match_indices(move |letter: char| has_several && letter.is_lowercase()).filter_map(|(at, letter)| {
+        let (before, after) = (&name[..at], &name[at + letter.len()..]);
+        let is_inside = before.ends_with(char::is_alphabetic)
+            && (letter != "s" || after.starts_with(char::is_alphabetic));
+        is_inside.then(|| [before, after].concat())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_small_letter_inside_a_longer_name_can_be_a_slip() {
+        let can_become = |long, short| shortenings(long).any(|name| name == short);
+        assert!(can_become("Sam Neill", "Sam Neil") && can_become("Nicholas Cage", "Nicolas Cage"));
+        assert!(!can_become("Rocky III", "Rocky II") && !can_become("Bad Boys", "Bad Boy"));
+        assert!(!can_become("Newtown", "Newton"));
+    }
+
+    #[test]
+    fn an_acronym_has_the_letters_of_its_name() {
+        assert!(abbreviates("U.A.E.", "United Arab Emirates") && abbreviates("NYT", "The New York Times"));
+        assert!(!abbreviates("UK", "London") && !abbreviates("USA", "Utah"));
+    }
+}

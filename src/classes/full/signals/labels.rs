@@ -1,0 +1,167 @@
+//! What the labels say of a name: in generic patterns, by standing near it, and by sharing its pages.
+
+use rustc_hash::FxHashMap;
+
+use super::{Columns, column, log1p};
+use crate::classes::full::inquiry::Company;
+use crate::classes::full::round::Round;
+use crate::classes::full::sightings::{Cue, Fit};
+use crate::names::Kind;
+use crate::names::Shape::{self, *};
+use crate::survey::{Family, Flag};
+
+/// Patterns that say about the same.
+const SHAPES: [&[Shape]; 10] = [
+    &[SuchAs, AndOther, Like],
+    &[IsA, IsOneOf, Apposition],
+    &[Including, SuchAsLater, Called, IsAKindOf, InBrackets],
+    &[Of],
+    &[Before],
+    &[After],
+    &[Within],
+    &[Titled],
+    &[Heading, Colon],
+    &[Is, Comma],
+];
+
+/// What the sightings of a member grow with.
+pub(super) fn exposure(round: &Round, index: usize) -> f32 {
+    let wordings = round.profile(index).wordings;
+    (wordings * wordings.sqrt()).sqrt()
+}
+
+/// How often a name is in each kind of pattern, and how that compares with what a member would have.
+pub(super) fn sightings(columns: &mut Columns) {
+    let round = columns.round;
+    let count = |is_wanted: &(dyn Fn(Cue) -> bool + Sync)| {
+        round.each(|index| {
+            round.inquiry.sightings(round.name(index)).iter().filter(|seen| is_wanted(seen.cue)).count()
+                as f32
+        })
+    };
+    for shapes in SHAPES {
+        let counts = count(&|cue| cue.fit < Fit::Head && shapes.contains(&cue.shape));
+        let rate = |index: usize| (counts[index] / (round.profile(index).wordings + 3.0)).sqrt();
+        columns.add(format!("{:?}, rate", shapes[0]), round.each(rate));
+        columns.add(format!("{:?}", shapes[0]), counts.into_iter().map(log1p).collect());
+    }
+    for is_strong in [true, false] {
+        let fits: [&[Fit]; 4] =
+            [&[Fit::First], &[Fit::First, Fit::Other, Fit::Scattered], &[Fit::Head], &[Fit::Rival]];
+        for fits in fits {
+            let name = format!("{fits:?}, {}", if is_strong { "strong" } else { "weak" });
+            let counts = count(&|cue| fits.contains(&cue.fit) && cue.shape.is_strong() == is_strong);
+            let rate = round.typical(|index| counts[index].sqrt()).powi(2)
+                / round.typical(|index| exposure(round, index).sqrt()).powi(2).max(1.0);
+            let surprise =
+                |index: usize| log1p(2.0 * counts[index]) - log1p(2.0 * rate * exposure(round, index));
+            columns.add(format!("{name}, against members"), round.each(surprise));
+            columns.add(
+                format!("{name}, rate"),
+                round.each(|index| (counts[index] / (round.profile(index).wordings + 3.0)).sqrt()),
+            );
+            if is_strong {
+                let defined =
+                    |index: usize| round.profile(index).wordings * round.profile(index).share(Flag::Defined);
+                columns.add(
+                    format!("{name}, share"),
+                    round.each(|index| (counts[index] / (defined(index) + 1.0)).min(1.0).sqrt()),
+                );
+            }
+            columns.add(name, counts.into_iter().map(log1p).collect());
+        }
+    }
+}
+
+/// What the strong sightings say of the class as a whole, and how a name fits in with them.
+pub(super) fn examples(columns: &mut Columns) {
+    let (round, inquiry) = (columns.round, columns.round.inquiry);
+    let examples: Vec<(u32, usize)> =
+        inquiry.sighted().map(|name| (name, inquiry.strong(name))).filter(|example| example.1 > 0).collect();
+    let share = |holds: &dyn Fn(u32, usize) -> bool| {
+        (examples.iter().filter(|example| holds(example.0, example.1)).count() as f32 + 0.5)
+            / (examples.len() as f32 + 1.0)
+    };
+    let is_common = |name: u32| inquiry.survey.profiles[name as usize].key.kind() == Kind::Common;
+    let common = share(&|name, _| is_common(name));
+    columns.add_constant("examples", log1p(examples.len() as f32));
+    // Good and Turing: where few are seen just once, few are unseen.
+    columns.add_constant("examples seen once", share(&|_, count| count == 1));
+    columns.add(
+        "examples of its kind",
+        round.each(|index| if is_common(round.name(index)) { common } else { 1.0 - common }),
+    );
+    let sighted = round.typical(|index| f32::from(inquiry.strong(round.name(index)) > 0));
+    columns.add_constant("members that are examples", sighted.sqrt());
+    let believed =
+        examples.iter().filter_map(|example| round.index(example.0)).map(|index| round.memberships[index]);
+    columns.add_constant("examples that are members", believed.sum::<f32>() / (examples.len() as f32 + 1.0));
+}
+
+/// The precision of a name's patterns, estimated from the other names that they find.
+pub(super) fn patterns(columns: &mut Columns) {
+    let (round, inquiry) = (columns.round, columns.round.inquiry);
+    let mut sums = FxHashMap::<Cue, [f32; 2]>::default();
+    for name in inquiry.sighted() {
+        let membership = round.index(name).map_or(0.0, |index| round.memberships[index]);
+        for (cue, count) in inquiry.cues(name) {
+            let [members, names] = sums.entry(cue).or_default();
+            (*members, *names) = (*members + count.sqrt() * membership, *names + count.sqrt());
+        }
+    }
+    let rows = round.each(|index| {
+        let [mut best, mut worth, mut kinds] = [0.0; 3];
+        for (cue, count) in inquiry.cues(round.name(index)) {
+            let [members, names] = sums[&cue];
+            let precision =
+                (members - count.sqrt() * round.memberships[index]).max(0.0) / (names - count.sqrt() + 2.0);
+            (best, worth, kinds) =
+                (precision.max(best), worth + count * precision * precision, kinds + precision);
+        }
+        [best, log1p(3.0 * worth), log1p(kinds), (worth / exposure(round, index)).sqrt().sqrt()]
+    });
+    columns.add("best pattern", column(&rows, 0));
+    columns.add("precise sightings", column(&rows, 1));
+    columns.add("precise patterns", column(&rows, 2));
+    columns.add_score("rate of precise sightings", column(&rows, 3));
+}
+
+/// The PMI of a name with the words of the labels. The least over a label's qualifiers is what makes them count.
+pub(super) fn company(columns: &mut Columns) {
+    let (round, inquiry) = (columns.round, columns.round.inquiry);
+    let of_term = |company: &Company| round.each(|index| associations(round, index, company));
+    let terms: Vec<Vec<[f32; 4]>> = inquiry.company.iter().map(of_term).collect();
+    for (at, name) in ["near", "near, share", "on its pages", "opening its pages"].into_iter().enumerate() {
+        let phrases = || inquiry.labels.phrases.iter();
+        let head = |index: usize| {
+            phrases().map(|phrase| terms[phrase.head][index][at]).reduce(f32::max).unwrap_or(0.0)
+        };
+        let qualifiers = |index: usize| {
+            let least = phrases().filter_map(|phrase| {
+                phrase.qualifiers.iter().map(|&term| terms[term][index][at]).reduce(f32::min)
+            });
+            least.reduce(f32::max).unwrap_or_else(|| head(index))
+        };
+        columns.add_trait(format!("head {name}"), round.each(head));
+        columns.add_trait(format!("qualifiers {name}"), round.each(qualifiers));
+    }
+}
+
+fn associations(round: &Round, index: usize, company: &Company) -> [f32; 4] {
+    let (name, wordings, features) =
+        (round.name(index), round.profile(index).wordings, &round.inquiry.survey.features);
+    let near = company.near.get(&name).copied().unwrap_or(0.0);
+    let (range, mut pages) = (features.range(Family::Page), [0.0; 3]);
+    for entry in features.within(name as usize, range.clone()) {
+        pages[usize::from(company.pages[entry.feature() - range.start])] += 1.0;
+    }
+    let all: f32 = pages.iter().sum();
+    let share = (pages[1] + pages[2] + company.page_rate) / (all + 1.0);
+    [
+        // About a dozen words are near each mention.
+        log1p(2.0 * near) - log1p(2.0 * 12.0 * company.rate * wordings),
+        (near / (wordings + 2.0)).min(1.0).sqrt(),
+        (share - company.page_rate) / (1.01 - company.page_rate),
+        (pages[2] / (all + 1.0)).sqrt(),
+    ]
+}

@@ -1,0 +1,149 @@
+//! Trains the ranker on classes whose members are known. `examples/train_ranker.rs` makes the lessons.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::inquiry::Inquiry;
+use super::ranker::{Ranker, judge};
+use super::round::{Belief, Round};
+use super::signals::Signals;
+use crate::Result;
+use crate::classes::{Class, Gold};
+use crate::model::{Case, Network};
+use crate::names::{Kind, mix};
+use crate::progress::Progress;
+use crate::query::Corpus;
+use crate::survey::Survey;
+
+const ROUNDS: usize = 3;
+
+/// A class as a user might ask for it, with the right answer.
+#[derive(Clone)]
+pub struct Lesson<'a> {
+    /// Its index among the corpora.
+    pub corpus: usize,
+    /// The labels, seeds and rejects.
+    pub class: Class,
+    /// Its members.
+    pub gold: &'a Gold,
+    /// The share of the members that its list has.
+    pub completeness: f32,
+    /// Related classes must be in one fold.
+    pub fold: usize,
+}
+
+/// Trains on all `lessons`, a round at a time. A round must learn how far to trust the one before it on a class that
+/// is new to it, so the beliefs that it starts from come from weights that were trained without the lesson's fold.
+pub fn train(corpora: &[Corpus], lessons: &[Lesson], progress: &dyn Progress) -> Result<Ranker> {
+    let surveys: Vec<Survey> =
+        corpora.iter().map(|corpus| Survey::of(corpus, 0, progress)).collect::<Result<_>>()?;
+    let inquire = |lesson| {
+        let &Lesson { corpus, ref class, .. } = lesson;
+        Inquiry::new(&corpora[corpus], &surveys[corpus], class, 0)
+    };
+    let inquiries: Vec<Inquiry> = lessons.par_iter().map(inquire).collect::<Result<_>>()?;
+    let mut beliefs: Vec<Option<Vec<Belief>>> = vec![None; lessons.len()];
+    let (mut ranker, folds) =
+        (Ranker::default(), lessons.iter().map(|lesson| lesson.fold).collect::<BTreeSet<_>>());
+    for number in 1..=ROUNDS {
+        progress.note(&format!("round {number} of {ROUNDS}"));
+        let study = |(inquiry, beliefs): (_, &Option<Vec<Belief>>)| {
+            let round = Round::new(inquiry, beliefs.as_deref());
+            (Signals::of(&round), round)
+        };
+        let studied: Vec<(Signals, Round)> =
+            inquiries.par_iter().zip(&beliefs).with_max_len(1).map(study).collect();
+        let cases: Vec<Vec<Case>> = lessons
+            .par_iter()
+            .zip(&studied)
+            .map(|(lesson, (signals, round))| cases(lesson, round, signals))
+            .collect();
+        let without = |fold: Option<usize>| {
+            let others = lessons.iter().zip(&cases).filter(|(lesson, _)| Some(lesson.fold) != fold);
+            Network::fit(&others.flat_map(|(_, cases)| cases.iter().copied()).collect::<Vec<_>>())
+        };
+        let left_out = [None].into_iter().chain(folds.iter().copied().map(Some).filter(|_| number < ROUNDS));
+        let fit = |fold| (fold, without(fold));
+        let mut networks: BTreeMap<_, _> =
+            left_out.collect::<Vec<_>>().into_par_iter().with_max_len(1).map(fit).collect();
+        let judged = |(lesson, (signals, round)): (&Lesson, &(Signals, Round))| {
+            networks.get(&Some(lesson.fold)).map(|network| judge(network, round, signals))
+        };
+        beliefs = lessons.par_iter().zip(&studied).map(judged).collect();
+        ranker.signals.clone_from(&studied[0].0.names);
+        ranker.rounds.extend(networks.remove(&None));
+    }
+    Ok(ranker)
+}
+
+/// A sample of the names of `round` that the lesson can judge. Easy non-members are drawn seldom, and weigh the more.
+fn cases<'a>(lesson: &Lesson, round: &Round, signals: &'a Signals) -> Vec<Case<'a>> {
+    let verdicts = round.each(|index| {
+        let spelling = round.inquiry.survey.spelling(round.name(index));
+        lesson
+            .gold
+            .verdict(spelling, round.profile(index).documents)
+            .filter(|_| !round.inquiry.is_given(round.name(index)))
+    });
+    // A large class counts for more than a small one, but not in proportion.
+    let members = verdicts.iter().filter(|&&verdict| verdict == Some(true)).count() as f32;
+    let importance = libm::powf(100.0 / (members + 30.0), 0.6);
+    let luck = Luck::of_list(round.inquiry.survey, lesson.gold);
+    let rows = signals.values.chunks(signals.names.len()).zip(verdicts).enumerate();
+    let case = |(index, (inputs, verdict)): (usize, (&'a [f32], Option<bool>))| {
+        let label = verdict?;
+        let interest = if label {
+            1.0
+        } else {
+            0.05 + round.memberships[index] + (members + 20.0) / (members + 20.0 + index as f32)
+        };
+        let chance = (2.0 * importance * interest).min(1.0);
+        let lot = (mix(round.profile(index).key.hash(), round.len() as u64) >> 40) as f32 / (1 << 24) as f32;
+        (lot < chance).then(|| Case {
+            inputs,
+            label,
+            weight: importance / chance,
+            noise: [luck.of(round.inquiry.survey, round.name(index)), lesson.completeness],
+        })
+    };
+    rows.filter_map(case).collect()
+}
+
+/// How often a name is on a gold list by chance. Long lists of bands or towns hold thousands of ordinary words, and a
+/// ranker that took those for members would learn to list any common word.
+struct Luck(FxHashMap<(Kind, bool, u32), [f32; 2]>);
+
+impl Luck {
+    /// So many names of each sort are tried.
+    const TRIED: f32 = 1000.0;
+
+    fn of_list(survey: &Survey, gold: &Gold) -> Self {
+        let mut sorts = FxHashMap::<_, [f32; 2]>::default();
+        for name in (0..survey.len() as u32).filter(|&name| survey.profiles[name as usize].documents > 4) {
+            let [listed, tried] = sorts.entry(Self::sort(survey, name)).or_default();
+            if *tried < Self::TRIED {
+                *listed += f32::from(gold.verdict(survey.spelling(name), u64::MAX) == Some(true));
+                *tried += 1.0;
+            }
+        }
+        Self(sorts)
+    }
+
+    /// Its kind, whether it is one word, and about how common it is.
+    fn sort(survey: &Survey, name: u32) -> (Kind, bool, u32) {
+        let profile = &survey.profiles[name as usize];
+        (
+            profile.key.kind(),
+            survey.spelling(name).trim_start_matches("The ").contains(' '),
+            profile.documents.max(1).ilog(6).min(4),
+        )
+    }
+
+    fn of(&self, survey: &Survey, name: u32) -> f32 {
+        self.0
+            .get(&Self::sort(survey, name))
+            .map_or(0.0, |[listed, tried]| (listed / (tried + 100.0)).min(0.5))
+    }
+}
