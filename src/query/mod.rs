@@ -12,18 +12,21 @@ mod locate;
 mod ngrams;
 mod request;
 mod search;
+mod sieve;
 mod sorted_hits;
 mod syntax;
 
 pub use breakdown::{Group, GroupCount, Grouping};
 pub use corpus::{Corpus, Engine};
-pub use filter::{Filter, Match};
-pub(crate) use filter::{Scope, Sieve};
+pub use filter::Filter;
+pub(crate) use filter::Scope;
 pub use grid::GridCell;
 pub use locate::{Hit, LocateOptions, Located};
 pub use ngrams::Overlap;
 pub use request::{Cluster, Encoded, Handler, Request, merge_maps, merge_sorted};
 pub use search::Passage;
+pub use sieve::Match;
+pub(crate) use sieve::Sieve;
 pub use sorted_hits::HitOrder;
 pub use syntax::parse_query;
 
