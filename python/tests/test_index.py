@@ -6,6 +6,7 @@ import pickle
 import signal
 import threading
 import time
+from importlib import metadata
 from operator import methodcaller
 
 import numpy
@@ -169,3 +170,10 @@ def test_an_index_goes_to_other_processes(index, start, phrases):
 
 def test_the_command_is_the_same_release():
     assert command("--version") == [[f"suchas {suchas.__version__}"]]
+
+
+def test_the_package_has_its_licence_texts():
+    texts = {file.name: file.read_text("utf-8") for file in metadata.files("suchas") if "licenses" in file.parts}
+    assert "Permission is hereby granted" in texts["LICENSE-MIT"]
+    assert "TERMS AND CONDITIONS" in texts["LICENSE-APACHE"]
+    assert "CC BY-SA 4.0" in texts["LICENSE-TAGGER.md"]
