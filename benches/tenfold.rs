@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [corpus, out] = &arguments[..] else { return Err("usage: tenfold CORPUS OUT".into()) };
     let mut documents = Vec::new();
-    for file in find(std::slice::from_ref(corpus))?.files {
+    for file in find(std::slice::from_ref(corpus), &ReadOptions::default())?.files {
         let entries = Reader::open(&file, &ReadOptions::default())?;
         documents.extend(
             entries.filter_map(

@@ -1,11 +1,12 @@
-//! A shard with any bytes written over it is refused, or answers without a panic or a hang.
+//! A shard with any bytes written over it is refused, and if it is open already, answers without a panic or a hang.
 //!
 //! The input is a list of changes: three bytes of offset and one of value each. Nearly all changes to whole
 //! files would only fail the header's checksum.
 
 #![no_main]
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -30,9 +31,12 @@ libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     for &[low, middle, high, value] in changes.as_chunks().0 {
         bytes[u32::from_le_bytes([low, middle, high, 0]) as usize % sound.len()] = value;
     }
-    fs::write(shard, &bytes).unwrap();
-    let Ok(corpus) = Corpus::open(folder) else { return };
+    // In place, since a mapped file must not be cut short.
+    let write = |bytes: &[u8]| File::options().write(true).open(shard).unwrap().write_all(bytes).unwrap();
+    write(sound);
+    let corpus = Corpus::open(folder).unwrap();
+    write(&bytes);
 
     questions::ask_everything(&corpus);
-    assert_eq!(corpus.verify(&Silent).is_ok(), bytes == *sound);
+    assert_eq!(Corpus::open(folder).is_ok(), bytes == *sound);
 });

@@ -1,7 +1,7 @@
 //! What this repository's own binary, Python binding, benchmarks and fuzzers need beyond the public API.
 //! Any release may change it.
 
-pub use crate::cli::run as run_command;
+pub use crate::cli::{Allocator, run as run_command};
 pub use crate::crawl::typed::read_names;
 pub use crate::crawl::{Document, Entry, Reader, find};
 pub use crate::events::{DEFAULT_WORDNET, Treebank, WordNet};
@@ -19,3 +19,6 @@ pub mod jobs {
         search, warn_if_incomplete,
     };
 }
+
+/// The version and a hash of the sources. Machines can work together only if theirs are the same.
+pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SUCHAS_SOURCE_HASH"));

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use suchas::internal::{self, Builders, Cluster, Encoded, Handler, jobs};
 
-use crate::job::{Job, carried, exception};
+use crate::job::{Job, carried};
 
 /// An object of `suchas._dask`, as the library's way to the workers.
 pub struct Dask(Py<PyAny>);
@@ -19,10 +19,11 @@ impl Dask {
     }
 
     pub fn cluster(client: &Bound<PyAny>, index: &internal::Index) -> PyResult<Self> {
-        let shard = |shard: &internal::Shard| {
-            Ok((std::path::absolute(shard.path())?.into_os_string(), shard.checksum(), shard.bytes()))
+        let shard = |(shard, entry): (&internal::Shard, Vec<u8>)| {
+            Ok((std::path::absolute(shard.path())?.into_os_string(), entry, shard.bytes()))
         };
-        let shards: Vec<_> = index.shards().iter().map(shard).collect::<PyResult<_>>()?;
+        let shards: Vec<_> =
+            index.shards().iter().zip(index.shard_entries()).map(shard).collect::<PyResult<_>>()?;
         Ok(Self(client.py().import("suchas._dask")?.call_method1("Cluster", (client, shards))?.unbind()))
     }
 
@@ -69,8 +70,8 @@ pub struct Shard(internal::Shard);
 #[pymethods]
 impl Shard {
     #[new]
-    fn new(py: Python, path: PathBuf, checksum: u64) -> PyResult<Self> {
-        py.detach(|| internal::open_shard(&path, checksum)).map(Self).map_err(exception)
+    fn new(py: Python, path: PathBuf, entry: PyBackedBytes) -> PyResult<Self> {
+        Job::reading(Some(NonZeroU16::MIN)).run(py, move |_| internal::open_shard(&path, &entry)).map(Self)
     }
 }
 

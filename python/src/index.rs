@@ -39,12 +39,19 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn open(path: &Path, threads: Option<NonZeroU16>, client: Option<Bound<PyAny>>) -> PyResult<Self> {
-        let mut corpus =
-            Corpus::open(std::path::absolute(path)?).map_err(|error| match path.try_exists() {
-                Ok(false) => PyFileNotFoundError::new_err(error.to_string()),
-                _ => exception(error),
-            })?;
+    pub fn open(
+        py: Python,
+        path: &Path,
+        threads: Option<NonZeroU16>,
+        client: Option<Bound<PyAny>>,
+    ) -> PyResult<Self> {
+        let folder = std::path::absolute(path)?;
+        // Opening checks any shard that has changed, which takes threads and time.
+        let opened = Job::reading(threads).run(py, |_| Ok(Corpus::open(folder)))?;
+        let mut corpus = opened.map_err(|error| match path.try_exists() {
+            Ok(false) => PyFileNotFoundError::new_err(error.to_string()),
+            _ => exception(error),
+        })?;
         if let Some(client) = &client {
             let cluster = Dask::cluster(client, corpus.index())?;
             corpus = corpus.with_cluster(Arc::new(cluster));
@@ -98,7 +105,7 @@ impl Index {
         threads: Option<NonZeroU16>,
         client: Option<Bound<PyAny>>,
     ) -> PyResult<Self> {
-        let index = Self::open(&path, threads, client)?;
+        let index = Self::open(py, &path, threads, client)?;
         index.read(py, |corpus, progress| {
             jobs::warn_if_incomplete(&corpus.index().totals(), progress);
             Ok(())
@@ -301,7 +308,9 @@ impl Index {
 
     /// What the index holds, and what was lost on the way in.
     fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let info = self.read(py, |corpus, _| Ok(serde_json::json!(Info::of(corpus.index())?).to_string()))?;
+        let info = self.read(py, |corpus, _| {
+            Ok(serde_json::json!(Info::with_duplicates(corpus.index())?).to_string())
+        })?;
         py.import("json")?.call_method1("loads", (info,))
     }
 

@@ -44,7 +44,10 @@ impl Job {
         let ((sender, mut receiver), stop) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
         let relay = Relay { sender, stop: stop.clone() };
         pool.spawn(move || {
-            let result = panic::catch_unwind(AssertUnwindSafe(|| work(&relay))).unwrap_or_else(|_| {
+            let result = panic::catch_unwind(AssertUnwindSafe(|| work(&relay))).unwrap_or_else(|payload| {
+                if let Ok(source) = payload.downcast::<std::io::Error>() {
+                    return Err(Error::Io { path: "out of memory".into(), source: *source });
+                }
                 let advice = "If `suchas verify` finds no damage, this is a bug: please report it";
                 Err(Error::Failed(format!("suchas panicked. {advice}")))
             });

@@ -22,11 +22,14 @@ use cluster::Dask;
 use index::Index;
 use job::Job;
 
+#[global_allocator]
+static ALLOCATOR: suchas::internal::Allocator = suchas::internal::Allocator;
+
 /// Index files or folders into the folder `index`, and open it. Run again, it adds what is new.
 ///
 /// With a `dask.distributed` client, its workers read the files and build the shards.
 #[pyfunction]
-#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, shard_words = None, memory = None, threads = None, client = None))]
+#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, dedup = false, shard_words = None, memory = None, threads = None, client = None))]
 #[expect(clippy::too_many_arguments, reason = "they are keyword arguments")]
 fn build(
     py: Python,
@@ -35,6 +38,7 @@ fn build(
     lang: Option<Many<String>>,
     text_field: Option<String>,
     url_field: Option<String>,
+    dedup: bool,
     shard_words: Option<u64>,
     memory: Option<Size>,
     threads: Option<NonZeroU16>,
@@ -47,13 +51,14 @@ fn build(
         read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0 },
         shard_words: shard_words.unwrap_or(BuildOptions::MOST_SHARD_WORDS),
         memory: memory.map_or(BuildOptions::DEFAULT_MEMORY, |size| size.0),
+        dedup,
     };
     let (builders, folder) = (client.as_ref().map(Dask::builders).transpose()?, index.clone());
     Job::writing(threads).run(py, move |progress| {
         let builders = builders.as_ref().map(|dask| dask as &dyn Builders);
         jobs::index_on(builders, &paths.0, &folder, options, progress)
     })?;
-    Index::open(&index, threads, client)
+    Index::open(py, &index, threads, client)
 }
 
 /// Run a command line, whose first argument is the program's name, and return its exit status.
@@ -71,4 +76,6 @@ mod _suchas {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const BUILD: &str = suchas::internal::BUILD;
 }

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future as Reply
+from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import lru_cache
 from queue import Empty, SimpleQueue
@@ -32,19 +33,37 @@ LONG_TRIP = 0.1
 """It also waits for the trip before it, but no longer than this."""
 PATIENCE = 0.1
 """A build looks for Ctrl-C after so many seconds."""
+WATCH = 5.0
+"""While the driver waits, it asks after so many seconds whether any worker is left."""
 
 T = TypeVar("T")
 
 
 class ShardFile(NamedTuple):
     path: str
-    checksum: int
+    entry: bytes
     size: int
 
 
 class Request(NamedTuple):
     name: str
     encoded: bytes
+
+
+class Watch:
+    """Warns when a cluster has no worker, since Dask would wait for one in silence."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.looked = time.monotonic()
+        self.had_workers = True
+
+    def look(self) -> None:
+        if time.monotonic() >= self.looked + WATCH:
+            self.looked = time.monotonic()
+            had_workers, self.had_workers = self.had_workers, bool(self.client.nthreads())
+            if had_workers and not self.had_workers:
+                warn("the cluster has no worker, so suchas is waiting for one. On Slurm, check the jobs' walltime")
 
 
 class Builders:
@@ -59,17 +78,18 @@ class Builders:
     def run(self, orders: list[bytes]) -> Generator[list[bytes], None, None]:
         """Yield the results that have come, or none if it takes a while. Closing cancels the rest."""
         with _large_arguments():
-            futures = self.client.map(_carry_out, orders, version=_suchas.VERSION, pure=False)
+            futures = self.client.map(_carry_out, orders, build=_suchas.BUILD, pure=False)
         finished: SimpleQueue[Future[bytes]] = SimpleQueue()
         for future in futures:
             future.add_done_callback(finished.put)
         try:
-            waiting = len(futures)
+            waiting, watch = len(futures), Watch(self.client)
             while waiting:
                 try:
                     batch = [finished.get(timeout=PATIENCE)]
                 except Empty:
                     batch = []
+                    watch.look()
                 batch += _drained(finished)
                 waiting -= len(batch)
                 # What has been built is kept even if another task has failed.
@@ -82,12 +102,13 @@ class Builders:
 class Cluster:
     """The driver's side of requests to one index."""
 
-    def __init__(self, client: Client, shards: Iterable[tuple[str, int, int]]) -> None:
+    def __init__(self, client: Client, shards: Iterable[tuple[str, bytes, int]]) -> None:
         self.client = _checked(client)
         self.shards = sorted((ShardFile(*shard) for shard in shards), key=lambda shard: (-shard.size, shard))
         self.homes: dict[str, list[ShardFile]] = {}
         self.homes_expire = float("-inf")
         self.waiting: SimpleQueue[tuple[Request, Reply[list[bytes]]]] = SimpleQueue()
+        self.watch = Watch(self.client)
         self.boarding = threading.Lock()
         self.last_trip = threading.Event()
         self.last_trip.set()
@@ -98,6 +119,8 @@ class Cluster:
         reply: Reply[list[bytes]] = Reply()
         self.waiting.put((Request(name, request), reply))
         threading.Thread(target=self._travel, daemon=True).start()
+        while not wait([reply], WATCH).done:
+            self.watch.look()
         return reply.result()
 
     def _travel(self) -> None:
@@ -127,10 +150,10 @@ class Cluster:
             # As the result of a task the requests leave the driver once, and Dask can make it again if it is lost.
             # That takes a round trip, which a few tasks do better without.
             shared = requests if len(tasks) <= FAN_IN else self._submit(tasks[0][0], _share, requests)
-            parts = [self._submit(worker, _answer, shared, some, _suchas.VERSION) for worker, some in tasks]
+            parts = [self._submit(worker, _answer, shared, some, _suchas.BUILD) for worker, some in tasks]
         while len(parts) > FAN_IN:
             parts = [
-                self._submit(NOWHERE, _merge, shared, some) if len(some) > 1 else some[0]
+                self._submit(NOWHERE, _merge, shared, some, _suchas.BUILD) if len(some) > 1 else some[0]
                 for some in _runs(parts, FAN_IN)
             ]
         # By way of the scheduler, large answers take twice as long.
@@ -217,8 +240,8 @@ def _large_arguments() -> Iterator[None]:
 _open = lru_cache(maxsize=4096)(_suchas.Shard)
 
 
-def _carry_out(order: bytes, version: str) -> bytes:
-    _check(version)
+def _carry_out(order: bytes, build: str) -> bytes:
+    _check(build)
     return _suchas.carry_out(order, _threads())
 
 
@@ -226,22 +249,24 @@ def _share(requests: list[Request]) -> list[Request]:
     return requests
 
 
-def _answer(requests: list[Request], shards: list[ShardFile], version: str) -> list[bytes]:
-    _check(version)
-    opened = [_open(shard.path, shard.checksum) for shard in shards]
+def _answer(requests: list[Request], shards: list[ShardFile], build: str) -> list[bytes]:
+    _check(build)
+    opened = [_open(shard.path, shard.entry) for shard in shards]
     return [_suchas.answer(name, encoded, opened, _threads()) for name, encoded in requests]
 
 
-def _merge(requests: list[Request], parts: list[list[bytes]]) -> list[bytes]:
+def _merge(requests: list[Request], parts: list[list[bytes]], build: str) -> list[bytes]:
+    _check(build)
     return [
         _suchas.merge(name, encoded, answers, _threads())
         for (name, encoded), *answers in zip(requests, *parts, strict=True)
     ]
 
 
-def _check(version: str) -> None:
-    if version != _suchas.VERSION:
-        raise RuntimeError(f"a worker has suchas {_suchas.VERSION} and the driver {version}. Install one version")
+def _check(build: str) -> None:
+    """Answers travel as raw memory, whose layout may differ between two builds of one version."""
+    if build != _suchas.BUILD:
+        raise RuntimeError(f"a worker has suchas {_suchas.BUILD} and the driver {build}. Install one wheel on both")
 
 
 def _threads() -> int:

@@ -8,7 +8,7 @@ from distributed import Client
 
 from suchas._support import Table
 
-__all__ = ["VERSION", "Count", "Index", "Shard", "answer", "build", "carry_out", "command", "merge"]
+__all__ = ["BUILD", "VERSION", "Count", "Index", "Shard", "answer", "build", "carry_out", "command", "merge"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Paths: TypeAlias = _Path | Iterable[_Path]
@@ -18,6 +18,7 @@ _Engine: TypeAlias = Literal["table", "tantivy"]
 _Names: TypeAlias = dict[str, Any]
 _Group: TypeAlias = Literal["site", "source"]
 
+BUILD: str
 VERSION: str
 
 def build(
@@ -27,6 +28,7 @@ def build(
     lang: _Texts | None = None,
     text_field: str | None = None,
     url_field: str | None = None,
+    dedup: bool = False,
     shard_words: int | None = None,
     memory: int | str | None = None,
     threads: int | None = None,
@@ -166,7 +168,7 @@ def command(arguments: Sequence[str]) -> int: ...
 
 @final
 class Shard:
-    def __new__(cls, path: _Path, checksum: int) -> Shard: ...
+    def __new__(cls, path: _Path, entry: bytes) -> Shard: ...
 
 def answer(name: str, request: bytes, shards: Sequence[Shard], threads: int) -> bytes: ...
 def merge(name: str, request: bytes, answers: Sequence[bytes], threads: int) -> bytes: ...

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import warnings
 
 import polars
 import pytest
@@ -113,8 +114,35 @@ def test_a_missing_shard_is_an_error(client, crawl, tmp_path):
         index.count("w1")
 
 
+def test_workers_leave_out_duplicates_and_name_a_moved_file_as_it_is_now(client, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "red fox"}\n' * 2)
+    suchas.build(tmp_path / "a.jsonl", tmp_path / "index", dedup=True, client=client)
+    moved = (tmp_path / "a.jsonl").rename(tmp_path / "b.jsonl")
+    index = suchas.build(moved, tmp_path / "index", client=client)
+    assert (index.search("fox")["source"], index.info()["duplicates_left_out"]) == ([str(moved)], 1)
+
+
+def test_a_worker_of_another_build_is_refused(client, spread, crawl, tmp_path, monkeypatch):
+    monkeypatch.setattr(suchas._suchas, "BUILD", f"{suchas.__version__}+other")
+    with pytest.raises(RuntimeError, match="Install one wheel"):
+        spread.count("w1")
+    with pytest.raises(RuntimeError, match="Install one wheel"):
+        suchas.build(crawl, tmp_path, client=client)
+
+
+def test_a_cluster_with_no_worker_is_warned_of(index, crawl, tmp_path, monkeypatch):
+    monkeypatch.setattr(suchas._dask, "WATCH", 0.05)
+    empty = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with empty, Client(empty, set_as_default=False) as client, warnings.catch_warnings():
+        warnings.simplefilter("error", suchas.SuchasWarning)
+        with pytest.raises(suchas.SuchasWarning, match="no worker"):
+            suchas.build(crawl, tmp_path, client=client)
+        with pytest.raises(suchas.SuchasWarning, match="no worker"):
+            suchas.Index(index.path, client=client).count("w1")
+
+
 def test_shards_are_shared_evenly_and_move_only_when_they_must():
-    shards = [ShardFile(str(number), 0, 100) for number in range(12)]
+    shards = [ShardFile(str(number), b"", 100) for number in range(12)]
     three = place(shards, ["a", "b", "c"], {})
     two = place(shards, ["a", "c"], three)
     four = place(shards, ["a", "c", "d", "e"], two)

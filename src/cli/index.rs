@@ -33,10 +33,13 @@ pub(super) struct IndexArguments {
     /// The field with the URL, such as metadata.url [default: the usual names]
     #[arg(long, value_name = "NAME")]
     url_field: Option<String>,
+    /// Leave out each document whose text is already in the index
+    #[arg(long, conflicts_with = "forget")]
+    dedup: bool,
     /// Close a shard once it has this many words, such as 20M
     #[arg(long, value_name = "N", default_value = "128M", value_parser = parse_amount)]
     shard_words: u64,
-    /// The memory that the build may use, beside the window of a zstd file. Less makes smaller shards, and each shard costs a count one search
+    /// The memory that the build may use, beside the window of a zstd file, if the system allows that much. Less makes smaller shards, and each shard costs a count one search
     #[arg(long, value_name = "SIZE", default_value = "4GiB")]
     memory: ByteSize,
 }
@@ -48,11 +51,12 @@ fn parse_amount(typed: &str) -> Result<u64, &'static str> {
 
 impl IndexArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self { paths, forget, languages, text_field, url_field, shard_words, memory } = self;
+        let Self { paths, forget, languages, text_field, url_field, dedup, shard_words, memory } = self;
         let options = BuildOptions {
             read: ReadOptions { text_field, url_field, languages },
             shard_words,
             memory: memory.as_u64(),
+            dedup,
         };
         if !forget.is_empty() {
             return jobs::forget(&forget, &session.common.index, options, &session.terminal)
@@ -70,7 +74,7 @@ pub(super) struct InfoArguments {}
 impl InfoArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
         session.with_corpus(|corpus| {
-            let info = Info::of(corpus.index())?;
+            let info = Info::with_duplicates(corpus.index())?;
             match session.format() {
                 Format::Json => session.print(&format!("{}\n", serde_json::json!(info))),
                 Format::Tsv => print_properties(&info, session),
@@ -88,6 +92,8 @@ fn print_properties(info: &Info, session: &Session) -> Result<()> {
         for (property, value) in totals.as_object().into_iter().flatten() {
             row(property, value.to_string().trim_matches('"'))?;
         }
+        row("duplicates", &info.duplicates.unwrap_or_default().to_string())?;
+        row("duplicates_left_out", &info.duplicates_left_out.to_string())?;
         row("complete", &info.complete.to_string())?;
         info.sources.iter().try_for_each(|source| row("source", &source.source))?;
         info.problems().iter().try_for_each(|problem| row("problem", problem))
@@ -96,9 +102,14 @@ fn print_properties(info: &Info, session: &Session) -> Result<()> {
 
 fn print_for_reading(info: &Info, session: &Session) -> Result<()> {
     let totals = &info.totals;
+    let left_out = match info.duplicates_left_out {
+        0 => String::new(),
+        count => format!(" ({} left out)", HumanCount(count)),
+    };
     session.print(&format!(
-        "Documents    {}\nWords        {}\nShards       {}\nText         {}\nIndex        {}\nFingerprint  {}\n\n",
+        "Documents    {}\nDuplicates   {}{left_out}\nWords        {}\nShards       {}\nText         {}\nIndex        {}\nFingerprint  {}\n\n",
         HumanCount(totals.documents),
+        HumanCount(info.duplicates.unwrap_or_default()),
         HumanCount(totals.words),
         totals.shards,
         DecimalBytes(totals.text_bytes),

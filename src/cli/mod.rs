@@ -1,5 +1,6 @@
 //! Arguments, progress bars and exit status.
 
+mod allocator;
 mod bench;
 mod count;
 mod events;
@@ -11,13 +12,15 @@ mod session;
 mod terminal;
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{Error, Result};
+pub use allocator::Allocator;
+use allocator::NOT_DONE;
 use session::{Common, Session, Status};
 
 /// Exact phrase counts, pattern learning and fact extraction over a local web crawl
@@ -126,7 +129,6 @@ impl Command {
 ///
 /// It is meant to be all that the process does: it sets the panic hook and rayon's global pool.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    const NOT_DONE: u8 = 2;
     let Arguments { command, common } = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -152,6 +154,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 /// What to do about an error of the system.
 fn advice(kind: ErrorKind) -> Option<&'static str> {
     match kind {
+        ErrorKind::OutOfMemory => Some(allocator::ADVICE),
         ErrorKind::StorageFull => Some("make room, and run the same command again"),
         ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory => Some("check the path"),
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
@@ -169,7 +172,10 @@ fn without_panics(work: impl FnOnce() -> Result<Status>) -> Result<Status> {
             MESSAGE.lock().into_iter().for_each(|mut message| *message = Some(panic.to_string()))
         }));
     }
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        if let Ok(source) = payload.downcast::<io::Error>() {
+            return Err(Error::Io { path: "out of memory".into(), source: *source });
+        }
         let message =
             MESSAGE.lock().ok().and_then(|mut message| message.take()).unwrap_or("panicked".to_owned());
         Err(Error::Failed(format!(

@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
+use super::content::Unpacked;
 use super::format::{Format, Name, PROBE_BYTES};
 use super::input::Input;
 use super::unpack::Unpacker;
+use super::{Entry, ReadOptions, Reader};
 use crate::error::At;
 use crate::{Error, Result};
 
@@ -21,6 +25,9 @@ const PARTIAL: [&str; 7] = ["part", "partial", "crdownload", "download", "incomp
 /// Extensions of compressed files that are not documents.
 const PACKED_STRAYS: [&str; 7] = ["paths", "cdx", "cdxj", "csv", "tsv", "log", "md"];
 
+/// No more than this is parsed to tell whether a `.json` file is metadata.
+const MOST_METADATA_BYTES: u64 = 16 << 20;
+
 /// The outcome of [`find`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Found {
@@ -31,7 +38,7 @@ pub struct Found {
 }
 
 /// Sorts the files at and below `paths` into data and strays. Links are followed, and no folder is entered twice.
-pub fn find(paths: &[PathBuf]) -> Result<Found> {
+pub fn find(paths: &[PathBuf], options: &ReadOptions) -> Result<Found> {
     let mut found = Found::default();
     let mut entered = HashSet::new();
     for path in paths {
@@ -46,7 +53,9 @@ pub fn find(paths: &[PathBuf]) -> Result<Found> {
         let mut pending = vec![path.clone()];
         while let Some(path) = pending.pop() {
             if !path.is_dir() {
-                if is_data(&path) { found.files.push(path) } else { found.strays.push(path) }
+                // Whoever names one file means it as data, and is told what is wrong with it.
+                let is_wanted = is_data(&path) && (paths == [path.as_path()] || !is_metadata(&path, options));
+                if is_wanted { found.files.push(path) } else { found.strays.push(path) }
             } else if entered.insert(fs::canonicalize(&path).at(&path)?) {
                 let children =
                     fs::read_dir(&path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -84,6 +93,21 @@ fn is_data(path: &Path) -> bool {
             format => format.is_some(),
         },
     }
+}
+
+/// Whether a `.json` file is one whole JSON value with no text to index, as settings, manifests and results are.
+/// One that has text in any layout, or is cut short, is data, so that it is either read or reported.
+fn is_metadata(path: &Path, options: &ReadOptions) -> bool {
+    let parse = || {
+        let file = BufReader::new(Unpacked::open(path).ok()?.take(MOST_METADATA_BYTES));
+        serde_json::from_reader::<_, Value>(file).ok()
+    };
+    let Some(value) = (Name::of(path).extension == "json").then(parse).flatten() else { return false };
+    let records = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+    let lines: String = records.iter().map(|record| format!("{record}\n")).collect();
+    let in_any_language = ReadOptions { languages: Vec::new(), ..options.clone() };
+    !Reader::from_bytes("records.jsonl", lines, &in_any_language)
+        .any(|entry| matches!(entry, Entry::Document(_)))
 }
 
 /// `readme` and `LICENSE-MIT` are companions; `license-plates` is not.

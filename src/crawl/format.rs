@@ -1,6 +1,6 @@
 //! Tells a file's format from its name and its first bytes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::warc;
 
@@ -51,6 +51,11 @@ impl Name {
             _ => None,
         }
     }
+}
+
+/// `path` without the ending that compressing a file adds.
+pub fn without_compression(path: &Path) -> PathBuf {
+    if Name::of(path).compressed { path.with_extension("") } else { path.to_owned() }
 }
 
 fn after_blanks(start: &[u8]) -> &[u8] {

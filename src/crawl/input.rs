@@ -1,6 +1,7 @@
 //! A window on a file's content, which the readers of all streamed formats look through.
 
 use super::MAX_TEXT_BYTES;
+use super::content::{Content, Digest};
 use super::unpack::{Gap, Unpacker};
 
 /// The room that is offered to one read.
@@ -34,11 +35,20 @@ pub(super) struct Input {
     offset: u64,
     /// The gap at which the window ends.
     gap: Option<Gap>,
+    digest: Digest,
 }
 
 impl Input {
     pub fn new(unpacker: Unpacker) -> Self {
-        Self { unpacker, buffer: Vec::new(), start: 0, end: 0, offset: 0, gap: None }
+        Self {
+            unpacker,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            offset: 0,
+            gap: None,
+            digest: Digest::default(),
+        }
     }
 
     pub fn bytes_read(&self) -> u64 {
@@ -96,6 +106,14 @@ impl Input {
         Piece { offset, length, bytes, stop }
     }
 
+    /// What the whole file unpacks to. Whatever is left of it is read.
+    pub fn into_content(mut self) -> Content {
+        while self.fill() || self.gap.take().is_some() {
+            self.start = self.end;
+        }
+        self.digest.content()
+    }
+
     /// Widens the window, and says whether it could.
     fn fill(&mut self) -> bool {
         if self.gap.is_some() {
@@ -110,6 +128,7 @@ impl Input {
             self.buffer.resize(self.buffer.len().max(self.end + 2 * CHUNK), 0);
         }
         let (count, gap) = self.unpacker.read(&mut self.buffer[self.end..]);
+        self.digest.update(&self.buffer[self.end..][..count], gap.is_some());
         self.end += count;
         self.gap = gap;
         count > 0

@@ -3,6 +3,7 @@
 //! [`fetch()`] downloads files, [`find()`] picks the data files, and a [`Reader`] turns each into documents and losses.
 //! [`typed`] reads the files that people write themselves.
 
+mod content;
 mod document;
 mod entries;
 mod fetch;
@@ -25,7 +26,9 @@ pub mod typed;
 mod unpack;
 mod warc;
 
+pub use content::{Content, Digest, Unpacked};
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
 pub use fetch::{FetchOptions, fetch};
 pub use find::{Found, find};
+pub use format::without_compression;
 pub use reader::Reader;

@@ -54,6 +54,11 @@ impl Reader {
         self.bytes_read
     }
 
+    /// What the whole file unpacks to.
+    pub fn into_content(self) -> super::Content {
+        self.input.into_content()
+    }
+
     fn new(path: &Path, unpacker: Unpacker, file: Option<File>, options: &ReadOptions) -> Self {
         let compressed = unpacker.is_compressed();
         let entries = Entries::new(LanguageFilter::new(&options.languages));

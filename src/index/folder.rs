@@ -1,12 +1,15 @@
 //! An index, opened for reading.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::manifest::{ManifestFile, Source, Summary};
+use super::ledger::Source;
+use super::manifest::{ManifestFile, Summary};
 use super::shard::Shard;
+use super::storage::{codec, memory_allowed};
+use super::table::TextHash;
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
 
@@ -14,7 +17,6 @@ use crate::{Error, Result};
 pub struct Index {
     folder: PathBuf,
     manifest: ManifestFile,
-    summary: Summary,
     shards: Vec<Shard>,
 }
 
@@ -62,24 +64,22 @@ impl Totals {
 }
 
 impl Index {
-    /// Maps the index in `folder`. A shard that is missing or has the wrong length is an error.
+    /// Maps the index in `folder`. A shard that is missing, cut short or changed is an error.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let mut failed = None;
         loop {
-            let manifest = ManifestFile::open(folder)?;
-            let found =
-                manifest.map(|manifest| manifest.summary().map(|summary| (manifest, summary))).transpose()?;
-            let Some((manifest, summary)) =
-                found.filter(|(_, summary)| !summary.shards.is_empty() || summary.unfinished_files > 0)
-            else {
+            let is_begun = |ManifestFile { summary, .. }: &ManifestFile| {
+                !summary.shards.is_empty() || summary.unfinished_files > 0
+            };
+            let Some(manifest) = ManifestFile::open(folder)?.filter(is_begun) else {
                 return Err(Error::input(format!(
                     "there is no index in {}. Build one with `suchas index PATH`, or name its folder with --index",
                     folder.display()
                 )));
             };
-            match open_shards(folder, &summary) {
-                Ok(shards) => return Ok(Self { folder: folder.to_owned(), manifest, summary, shards }),
+            match open_shards(folder, &manifest.summary) {
+                Ok(shards) => return Ok(Self { folder: folder.to_owned(), manifest, shards }),
                 // A writer may have replaced a shard since the manifest was read. If so, there is a new manifest.
                 Err(error) if failed.replace(manifest.checksum()) == Some(manifest.checksum()) => {
                     return Err(error);
@@ -101,7 +101,10 @@ impl Index {
 
     /// What it holds.
     pub fn totals(&self) -> Totals {
-        Totals::of(&self.summary, self.shards.iter().map(Shard::bytes).sum::<u64>() + self.manifest.bytes())
+        Totals::of(
+            &self.manifest.summary,
+            self.shards.iter().map(Shard::bytes).sum::<u64>() + self.manifest.bytes(),
+        )
     }
 
     /// The files that it was built from, in the order of their names.
@@ -114,8 +117,36 @@ impl Index {
     /// The [`Source::name`]s of the files that each of `typed` stands for: a file, or a folder of them.
     pub fn source_names(&self, typed: &[String]) -> Result<Vec<String>> {
         let ledger = self.manifest.ledger()?;
-        let hashes = typed.iter().map(|typed| ledger.named(typed)).collect::<Result<Vec<_>>>()?;
-        Ok(hashes.into_iter().flatten().map(|hash| ledger.sources[hash].name.clone()).collect())
+        let named = typed.iter().map(|typed| ledger.named(typed)).collect::<Result<Vec<_>>>()?;
+        Ok(named
+            .into_iter()
+            .flat_map(|named| named.places)
+            .map(|(id, _)| ledger.sources[id].name.clone())
+            .collect())
+    }
+
+    /// How many documents are exact duplicates: all of them, less the distinct texts.
+    pub fn duplicates(&self) -> u64 {
+        self.duplicates_within(memory_allowed() / 4)
+    }
+
+    /// Goes over the shards as often as it takes to sort their texts' hashes in `memory` bytes.
+    pub(super) fn duplicates_within(&self, memory: u64) -> u64 {
+        let passes = (self.totals().documents * size_of::<TextHash>() as u64).div_ceil(memory.max(1));
+        let in_pass = |pass| {
+            let mut texts = Vec::new();
+            for shard in &self.shards {
+                texts.extend(shard.table.text_hashes().iter().filter(|text| text.bucket(passes) == pass));
+            }
+            texts.par_sort_unstable();
+            texts.windows(2).filter(|pair: &&[TextHash]| pair[0] == pair[1]).count() as u64
+        };
+        (0..passes).map(in_pass).sum()
+    }
+
+    /// For each shard, what [`open_shard`] needs beside its path.
+    pub fn shard_entries(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.manifest.summary.shards.iter().map(codec::encode)
     }
 
     /// Checks the manifest and every shard. Returns how many phrases both halves were found to agree on.
@@ -132,17 +163,10 @@ impl Index {
 }
 
 fn open_shards(folder: &Path, summary: &Summary) -> Result<Vec<Shard>> {
-    summary.shards.iter().map(|entry| open_shard(&folder.join(&entry.file), entry.checksum)).collect()
+    summary.shards.iter().map(|entry| Shard::open_listed(&folder.join(&entry.file), entry)).collect()
 }
 
-/// Opens a shard that a manifest names, with the [`Shard::checksum`] that it has there.
-pub fn open_shard(path: &Path, checksum: u64) -> Result<Shard> {
-    match Shard::open(path) {
-        Ok(shard) if shard.checksum() == checksum => Ok(shard),
-        Ok(_) => Err(Error::damaged(path, "it is another shard than the manifest names")),
-        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => {
-            Err(Error::damaged(path, "it is missing"))
-        }
-        Err(error) => Err(error),
-    }
+/// Opens one shard on another machine, given its one of [`Index::shard_entries`].
+pub fn open_shard(path: &Path, entry: &[u8]) -> Result<Shard> {
+    Shard::open_listed(path, &codec::decode(entry)?)
 }

@@ -1,7 +1,7 @@
 //! The manifest: which shards make up an index, and which records of which files they hold.
 //!
-//! It has two sections of JSON. Every reader needs the small summary; only writers and `info` need the
-//! ledger, which grows with the number of files.
+//! Its sections are JSON. Every reader needs the small summary; only writers and `info` need the ledger, which
+//! grows with the number of files. While a build runs, both are brought up to date from its [`journal`].
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -10,15 +10,18 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::storage::{Kind, SectionFile, SectionWriter};
-use crate::crawl::{Loss, ReadOptions};
+use super::journal;
+use super::ledger::{Holdings, Ledger, LeftOut, Reading, SourceId};
+use super::storage::{Kind, SectionFile, SectionWriter, Stamp};
+use crate::crawl::Content;
 use crate::error::At;
 use crate::{Error, Result};
 
 pub(super) const FILE_NAME: &str = "manifest.suchas";
 
-const SUMMARY: Kind = Kind { name: "summary", version: 1 };
-const LEDGER: Kind = Kind { name: "ledger", version: 1 };
+const SUMMARY: Kind = Kind { name: "summary", version: 2 };
+const LEDGER: Kind = Kind { name: "ledger", version: 2 };
+const LEFT_OUT: Kind = Kind { name: "left_out", version: 2 };
 
 /// A shard, as the manifest knows it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,10 +36,19 @@ pub(super) struct ShardEntry {
     pub fingerprint: u64,
     /// Whether it was closed for lack of room, so that merging it would gain nothing.
     pub full: bool,
+    /// The file's time of change when it was last known to be sound.
+    pub sound_at: Option<Stamp>,
+    /// The sources that have been renamed since it was written, so that moving a crawl rewrites no shard.
+    #[serde(default)]
+    pub renamed: BTreeMap<SourceId, Renamed>,
 }
 
-/// For each file's hash, the first and the last of its records in one shard.
-pub(super) type Holdings = BTreeMap<String, (u64, u64)>;
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Renamed {
+    /// The name in the shard.
+    pub from: String,
+    pub to: String,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Summary {
@@ -45,152 +57,197 @@ pub(super) struct Summary {
     pub shards: Vec<ShardEntry>,
     pub unfinished_files: u64,
     pub losses: u64,
+    /// The name of the file to which further steps are committed. No two manifests have the same.
+    pub journal: Option<String>,
 }
 
+/// What one commit adds. The steps of a task are committed in order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Ledger {
-    /// Where the index was when it was last written.
-    pub folder: String,
-    /// By the hash of their content.
-    pub sources: BTreeMap<String, Source>,
-    /// By the shard's file name.
-    pub holdings: BTreeMap<String, Holdings>,
+pub(super) struct Step {
+    pub shard: Option<(ShardEntry, Holdings)>,
+    pub left_out: LeftOut,
+    /// The sources that have no documents beyond this step.
+    pub ended: Vec<Ended>,
 }
 
-/// A file that has been given to the index.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Source {
-    /// Its path, as it was first given.
-    pub name: String,
-    /// Its size.
-    pub bytes: u64,
-    /// How it is read.
-    pub options: ReadOptions,
-    /// What reading it has found so far.
+/// A source that has been read to its end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Ended {
+    pub source: SourceId,
     pub reading: Reading,
-    /// Where this content has been seen.
-    pub(super) places: Vec<Place>,
+    /// Given if it was not known before.
+    pub content: Option<Content>,
 }
 
-impl Source {
-    /// The other names under which its content was given.
-    pub fn copies(&self) -> impl Iterator<Item = &str> {
-        self.places.iter().map(|place| place.name.as_str()).filter(|&name| name != self.name)
+impl Step {
+    fn apply_to_summary(&self, summary: &mut Summary) {
+        summary.shards.extend(self.shard.iter().map(|(entry, _)| entry.clone()));
+        summary.unfinished_files = summary.unfinished_files.saturating_sub(self.ended.len() as u64);
+        summary.losses += self.ended.iter().map(|ended| ended.reading.lost).sum::<u64>();
     }
-}
 
-/// Where a file was seen.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Place {
-    /// As it was given.
-    pub name: String,
-    /// From the root.
-    pub path: String,
-    /// When it was last changed, so that an unchanged file need not be hashed again.
-    pub changed: (u64, u32),
-}
-
-impl Ledger {
-    /// The hashes of the sources that `typed` names: by a whole name, or else by a path that leads to them, or
-    /// else by the end of their name or of a folder in it. To name none is an error.
-    pub fn named(&self, typed: &str) -> Result<Vec<&String>> {
-        let plain = |name: &'_ str| Path::new(name.trim_start_matches("./")).to_owned();
-        let (wanted, path) = (plain(typed), fs::canonicalize(typed).ok());
-        let names =
-            |source: &Source| source.copies().chain([source.name.as_str()]).map(plain).collect::<Vec<_>>();
-        let ways: [&dyn Fn(&Source) -> bool; 3] = [
-            &|source| names(source).contains(&wanted),
-            &|source| {
-                path.as_ref().is_some_and(|path| {
-                    source.places.iter().any(|place| Path::new(&place.path).starts_with(path))
-                })
-            },
-            &|source| {
-                names(source)
-                    .iter()
-                    .flat_map(|name| name.ancestors())
-                    .any(|part| !typed.is_empty() && part.ends_with(&wanted))
-            },
-        ];
-        let mut found = ways.iter().map(|way| {
-            self.sources.iter().filter(|(_, source)| way(source)).map(|(hash, _)| hash).collect::<Vec<_>>()
-        });
-        found.find(|hashes| !hashes.is_empty()).ok_or_else(|| {
-            Error::input(format!("no file in the index is called {typed:?}. `suchas info` lists the files"))
-        })
-    }
-}
-
-/// What was found in a file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Reading {
-    /// Whether all of it that can be read is in the index.
-    pub finished: bool,
-    /// Its documents.
-    pub documents: u64,
-    /// How many parts of it could not be read.
-    pub lost: u64,
-    /// The first [`Self::LISTED_LOSSES`] of those.
-    pub losses: Vec<Loss>,
-    /// How many records were left out on purpose or mended, by reason.
-    pub remarks: BTreeMap<String, u64>,
-}
-
-impl Reading {
-    /// A file with more losses than this has the rest only counted.
-    pub const LISTED_LOSSES: usize = 1000;
-}
-
-pub(super) struct ManifestFile(SectionFile);
-
-impl ManifestFile {
-    /// `None` if `folder` holds no index.
-    pub fn open(folder: &Path) -> Result<Option<Self>> {
-        match SectionFile::open(&folder.join(FILE_NAME)) {
-            Err(Error::Io { source, .. }) if source.kind() == std::io::ErrorKind::NotFound => Ok(None),
-            opened => opened.map(|file| Some(Self(file))),
+    fn apply_to_ledger(&self, ledger: &mut Ledger) {
+        ledger
+            .holdings
+            .extend(self.shard.iter().map(|(entry, holdings)| (entry.file.clone(), holdings.clone())));
+        for (id, duplicates) in &self.left_out {
+            if let Some(source) = ledger.sources.get_mut(id) {
+                source.left_out += duplicates.len() as u64;
+            }
+        }
+        for Ended { source, reading, content } in &self.ended {
+            if let Some(source) = ledger.sources.get_mut(source) {
+                source.reading = reading.clone();
+                source.content = source.content.take().or_else(|| content.clone());
+            }
         }
     }
 
-    pub fn summary(&self) -> Result<Summary> {
-        self.parse(SUMMARY)
-    }
-
-    pub fn ledger(&self) -> Result<Ledger> {
-        self.parse(LEDGER)
-    }
-
-    pub fn checksum(&self) -> u64 {
-        self.0.checksum()
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.0.bytes()
-    }
-
-    pub fn verify(&self) -> Result<()> {
-        self.0.verify()
-    }
-
-    fn parse<T: DeserializeOwned>(&self, kind: Kind) -> Result<T> {
-        serde_json::from_slice(&self.0.read(kind)?).map_err(|error| Error::damaged(self.0.path(), error))
+    fn apply_to_left_out(&self, left_out: &mut LeftOut) {
+        for (id, duplicates) in &self.left_out {
+            left_out.entry(id.clone()).or_default().extend_from_slice(duplicates);
+        }
     }
 }
 
-/// Replaces the manifest in one rename, which is the only commit that an index has.
-pub(super) fn commit(folder: &Path, temporary: PathBuf, summary: &Summary, ledger: &Ledger) -> Result<()> {
-    let mut file = SectionWriter::create(&temporary)?;
-    file.put_with(SUMMARY, |out| out.write_all(&serde_json::to_vec(summary)?))?;
-    file.put_with(LEDGER, |out| out.write_all(&serde_json::to_vec(ledger)?))?;
-    file.finish()?;
-    // The names of new shards must be on disk before a manifest that needs them, and that before old ones go.
-    sync_folder(folder)?;
-    fs::rename(&temporary, folder.join(FILE_NAME)).at(&temporary)?;
-    sync_folder(folder)
+/// All of a manifest, as a writer holds it.
+#[derive(Default)]
+pub(super) struct Manifest {
+    pub summary: Summary,
+    pub ledger: Ledger,
+    pub left_out: LeftOut,
+}
+
+impl Manifest {
+    pub fn apply(&mut self, step: &Step) {
+        step.apply_to_summary(&mut self.summary);
+        step.apply_to_ledger(&mut self.ledger);
+        step.apply_to_left_out(&mut self.left_out);
+    }
+
+    /// For each source of which the index has documents or duplicates: about how many, and the last record.
+    pub fn held(&self) -> BTreeMap<SourceId, (u64, u64)> {
+        let kept = self.ledger.holdings.values().flatten().map(|(id, &records)| (id, records));
+        let left_out = self.left_out.iter().flat_map(|(id, duplicates)| {
+            duplicates.iter().map(move |duplicate| (id, (duplicate.record, duplicate.record)))
+        });
+        let mut held = BTreeMap::<&SourceId, (u64, u64)>::new();
+        for (id, (first, last)) in kept.chain(left_out) {
+            let (records, highest) = held.entry(id).or_default();
+            (*records, *highest) = (*records + (last - first + 1), last.max(*highest));
+        }
+        held.into_iter().map(|(id, records)| (id.clone(), records)).collect()
+    }
+
+    /// Replaces the manifest in `folder` in one rename, and returns the new one's checksum. Further steps go to
+    /// a new `journal`.
+    pub fn write(&mut self, folder: &Path, temporary: PathBuf, journal: String) -> Result<u64> {
+        let readings = || self.ledger.sources.values().map(|source| &source.reading);
+        self.summary.unfinished_files = readings().filter(|reading| !reading.finished).count() as u64;
+        self.summary.losses = readings().map(|reading| reading.lost).sum();
+        self.summary.journal = Some(journal);
+
+        let mut file = SectionWriter::create(&temporary)?;
+        file.put_with(SUMMARY, |out| out.write_all(&serde_json::to_vec(&self.summary)?))?;
+        file.put_with(LEDGER, |out| out.write_all(&serde_json::to_vec(&self.ledger)?))?;
+        file.put_with(LEFT_OUT, |out| out.write_all(&serde_json::to_vec(&self.left_out)?))?;
+        let checksum = file.finish()?;
+        // The names of new shards must be on disk before a manifest that needs them, and that before old ones go.
+        sync_folder(folder)?;
+        fs::rename(&temporary, folder.join(FILE_NAME)).at(&temporary)?;
+        sync_folder(folder).map(|()| checksum)
+    }
+
+    /// Makes `steps` part of the index in `folder`. The manifest there must call their sources unfinished.
+    pub fn commit(&mut self, folder: &Path, steps: &[Step]) -> Result<()> {
+        let journal =
+            self.summary.journal.as_ref().expect("a manifest that has been written names a journal");
+        sync_folder(folder)?;
+        journal::append(&folder.join(journal), steps)?;
+        steps.iter().for_each(|step| self.apply(step));
+        Ok(())
+    }
 }
 
 fn sync_folder(folder: &Path) -> Result<()> {
     if cfg!(unix) { File::open(folder).and_then(|folder| folder.sync_all()).at(folder) } else { Ok(()) }
+}
+
+/// A manifest and its journal, as they were at one moment.
+pub(super) struct ManifestFile {
+    pub summary: Summary,
+    file: SectionFile,
+    steps: Vec<Step>,
+}
+
+impl ManifestFile {
+    /// `None` if `folder` holds no index.
+    pub fn open(folder: &Path) -> Result<Option<Self>> {
+        loop {
+            let Some(file) = open_file(folder)? else { return Ok(None) };
+            let mut summary: Summary = parse(&file, SUMMARY)?;
+            let steps = match summary.journal.as_ref().filter(|_| summary.unfinished_files > 0) {
+                None => Vec::new(),
+                Some(name) => match journal::read::<Step>(&folder.join(name))? {
+                    Some(steps) => steps,
+                    None if Self::checksum_in(folder)? == Some(file.checksum()) => Vec::new(),
+                    // A writer has just taken the journal into a new manifest.
+                    None => continue,
+                },
+            };
+            steps.iter().for_each(|step| step.apply_to_summary(&mut summary));
+            return Ok(Some(Self { summary, file, steps }));
+        }
+    }
+
+    /// The [`Self::checksum`] of the manifest that is in `folder` now.
+    pub fn checksum_in(folder: &Path) -> Result<Option<u64>> {
+        Ok(open_file(folder)?.map(|file| file.checksum()))
+    }
+
+    pub fn ledger(&self) -> Result<Ledger> {
+        let mut ledger: Ledger = parse(&self.file, LEDGER)?;
+        if is_version_1(&self.file) {
+            ledger.migrate_from_version_1();
+        }
+        self.steps.iter().for_each(|step| step.apply_to_ledger(&mut ledger));
+        Ok(ledger)
+    }
+
+    pub fn read_all(self) -> Result<Manifest> {
+        let mut left_out =
+            if is_version_1(&self.file) { LeftOut::new() } else { parse(&self.file, LEFT_OUT)? };
+        self.steps.iter().for_each(|step| step.apply_to_left_out(&mut left_out));
+        Ok(Manifest { ledger: self.ledger()?, summary: self.summary, left_out })
+    }
+
+    /// Tells it from any other manifest.
+    pub fn checksum(&self) -> u64 {
+        self.file.checksum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.file.bytes()
+    }
+
+    pub fn verify(&self) -> Result<()> {
+        self.file.verify()
+    }
+}
+
+fn open_file(folder: &Path) -> Result<Option<SectionFile>> {
+    match SectionFile::open(&folder.join(FILE_NAME)) {
+        Err(Error::Io { source, .. }) if source.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+/// Version 2 only adds to version 1, so the same types read both.
+fn is_version_1(file: &SectionFile) -> bool {
+    file.section(Kind { version: 1, ..SUMMARY }).is_ok()
+}
+
+fn parse<T: DeserializeOwned>(file: &SectionFile, kind: Kind) -> Result<T> {
+    let kind = if is_version_1(file) { Kind { version: 1, ..kind } } else { kind };
+    serde_json::from_slice(&file.read(kind)?).map_err(|error| Error::damaged(file.path(), error))
 }

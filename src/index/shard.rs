@@ -1,5 +1,7 @@
 //! One shard: an immutable file with a phrase table and a tantivy index of the same documents.
 
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Arc, Once, OnceLock};
@@ -7,7 +9,9 @@ use std::sync::{Arc, Once, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::fulltext::{FullText, Selector};
-use super::storage::{Kind, SectionFile, SectionWriter, codec};
+use super::integrity;
+use super::manifest::ShardEntry;
+use super::storage::{Kind, SectionFile, SectionWriter, Stamp, codec};
 use super::table::Table;
 use crate::text::{TOKENISER_VERSION, UNICODE_VERSION};
 use crate::{Error, Result};
@@ -36,9 +40,28 @@ impl Shard {
         file.put(HEADER, &codec::encode(&Header { tokeniser: TOKENISER_VERSION, unicode: UNICODE_VERSION }))
     }
 
-    /// Maps a shard's file, and checks its header and its length.
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = SectionFile::open(path)?;
+    /// Opens the shard that a manifest lists as `entry`. A file that has changed since is checked whole.
+    pub(super) fn open_listed(path: &Path, entry: &ShardEntry) -> Result<Self> {
+        let file = SectionFile::open(path).map_err(|error| match error {
+            Error::Io { source, .. } if source.kind() == ErrorKind::NotFound => {
+                Error::damaged(path, "it is missing")
+            }
+            error => error,
+        })?;
+        if file.checksum() != entry.checksum {
+            return Err(Error::damaged(path, "it is another shard than the manifest names"));
+        }
+        integrity::check(&file, entry.sound_at)?;
+        let mut shard = Self::of(file)?;
+        shard
+            .table
+            .documents
+            .rename_sources(entry.renamed.values().map(|name| (&*name.from, &*name.to)).collect());
+        Ok(shard)
+    }
+
+    fn of(file: SectionFile) -> Result<Self> {
+        let path = file.path();
         let header: Header =
             codec::decode(&file.read(HEADER)?).map_err(|error| Error::damaged(path, error))?;
         if header.tokeniser != TOKENISER_VERSION {
@@ -80,9 +103,9 @@ impl Shard {
         self.unicode
     }
 
-    /// Tells it from any other shard.
-    pub fn checksum(&self) -> u64 {
-        self.file.checksum()
+    /// The file's time of change when it was opened.
+    pub(super) fn changed(&self) -> Option<Stamp> {
+        self.file.changed()
     }
 
     /// Says that far more than a few phrases are about to be looked up, which changes how the file is paged in.
@@ -90,8 +113,8 @@ impl Shard {
         self.advised.call_once(|| self.file.expect_many_reads());
     }
 
-    /// Runs `work`, which reads this shard. Large sections are mapped unchecked, so if it panics they are
-    /// checked then, and any damage is returned as the cause.
+    /// Runs `work`, which reads this shard. Damage that came after opening, or from the disk itself, may
+    /// make it panic. The file is checked then, and any damage is returned as the cause.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
             self.file.verify()?;
@@ -111,21 +134,25 @@ impl Shard {
         if documents.len() != fulltext.documents() {
             return Err(disagreement("documents", documents.len().into(), fulltext.documents().into()));
         }
-        let mut compared = 0;
-        for (number, start) in (1..stream.len()).step_by(stream.len().div_ceil(PLACES) as usize).enumerate() {
+        let phrase_at = |(number, start): (usize, u32)| {
             let words = (start..).map(|position| stream.word(position)).take_while(|word| word.is_word());
-            let phrase: Vec<_> = words.take(1 + number % 5).collect();
+            words.take(1 + number % 5).collect::<Vec<_>>()
+        };
+        let starts = (1..stream.len()).step_by(stream.len().div_ceil(PLACES) as usize);
+        // Each phrase costs tantivy all its words' positions, and repetitive text gives the same few again and again.
+        let phrases: BTreeSet<_> =
+            starts.enumerate().map(phrase_at).filter(|phrase| !phrase.is_empty()).collect();
+        for phrase in &phrases {
             let symbols: Vec<String> = phrase.iter().map(|&word| vocabulary.word(word).to_owned()).collect();
             let (ours, what) = (
-                self.table.find(&phrase).count().documents,
+                self.table.find(phrase).count().documents,
                 format!("documents with {:?}", symbols.join(" ")),
             );
             let theirs = fulltext.count(&Selector::Phrase(symbols))?;
             if ours != theirs {
                 return Err(disagreement(&what, ours, theirs));
             }
-            compared += u64::from(!phrase.is_empty());
         }
-        Ok(compared)
+        Ok(phrases.len() as u64)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{SourceInfo, counted};
+use crate::crawl::{Found, ReadOptions};
 use crate::index::{BuildOptions, Builders, Index, Outcome, Totals, Writer};
 use crate::progress::Progress;
 use crate::{Error, Result, crawl};
@@ -11,6 +12,8 @@ use crate::{Error, Result, crawl};
 /// Where `fetch` puts files, and `index` looks for them.
 const DEFAULT_CORPUS: &str = "corpus";
 const SAMPLE: &str = "sample.warc.wet";
+/// The subfolder of an index in which commands keep what they have worked out.
+const CACHE: &str = "cache";
 
 /// Adds what is new in `paths` to the index in `folder`. With no path, that is `corpus/` less the sample.
 ///
@@ -34,8 +37,10 @@ pub fn index_on(
     options: BuildOptions,
     progress: &dyn Progress,
 ) -> Result<Totals> {
-    let files = find_files(paths, folder, progress)?;
+    let Found { files, strays } = find_files(paths, folder, &options.read, progress)?;
+    let dedup = options.dedup;
     let mut writer = Writer::open(folder, options)?;
+    writer.forget_strays(&strays);
     match builders {
         Some(builders) => writer.add_files_on(builders, &files, progress)?,
         None => writer.add_files(&files, progress)?,
@@ -58,23 +63,36 @@ pub fn index_on(
         counted(totals.words, "word"),
         counted(totals.shards, "shard")
     ));
+    if dedup && outcome.known > 0 {
+        warn_of_earlier_duplicates(folder, progress)?;
+    }
     super::warn_if_incomplete(&totals, progress);
     totals.unfinished_files += outcome.refused.len() as u64;
     Ok(totals)
 }
 
-/// Takes the documents and the losses of some files, or folders of files, out of the index in `folder`.
+/// Takes the documents and the losses of some files, or folders of files, out of the index in `folder`. Those
+/// that another of its files holds too stay.
 pub fn forget(paths: &[String], folder: &Path, options: BuildOptions, progress: &dyn Progress) -> Result<()> {
     // A writer would start an index where there is none.
     Index::open(folder)?;
     let mut writer = Writer::open(folder, options)?;
-    let documents = writer.forget(paths, progress)?;
+    let forgotten = writer.forget(paths, progress)?;
     writer.finish(progress)?;
-    progress.note(&format!("took out {}", counted(documents, "document")));
+    progress.note(&format!("took out {}", counted(forgotten.documents, "document")));
+    if let Some(copy) = forgotten.copies.first() {
+        let files = counted(forgotten.copies.len() as u64, "other file");
+        progress.note(&format!("kept the documents that are also in {files}, such as {copy}"));
+    }
     Ok(())
 }
 
-fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Result<Vec<PathBuf>> {
+fn find_files(
+    paths: &[PathBuf],
+    folder: &Path,
+    options: &ReadOptions,
+    progress: &dyn Progress,
+) -> Result<Found> {
     let nothing_yet = || {
         Error::input(
             "there is nothing to index in corpus/. Name files or folders, or download some with `suchas fetch latest --files 8`",
@@ -82,8 +100,8 @@ fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Resu
     };
     let mut found = match paths {
         [] if !Path::new(DEFAULT_CORPUS).exists() => return Err(nothing_yet()),
-        [] => crawl::find(&[DEFAULT_CORPUS.into()])?,
-        _ => crawl::find(paths)?,
+        [] => crawl::find(&[DEFAULT_CORPUS.into()], options)?,
+        _ => crawl::find(paths, options)?,
     };
     if paths.is_empty() {
         found.files.retain(|file| *file != Path::new(DEFAULT_CORPUS).join(SAMPLE));
@@ -93,17 +111,30 @@ fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Resu
     }
     // An index may lie inside the folder that it is built from.
     if let Ok(folder) = folder.canonicalize() {
-        found
-            .strays
-            .retain(|stray| stray.canonicalize().ok().is_none_or(|stray| !stray.starts_with(&folder)));
+        let inside = |path: &PathBuf| Some(path.canonicalize().ok()?.strip_prefix(&folder).ok()?.to_owned());
+        found.strays.retain(|stray| inside(stray).is_none());
+        let is_cached = |file: &PathBuf| {
+            file.iter().any(|part| part == CACHE) && inside(file).is_some_and(|file| file.starts_with(CACHE))
+        };
+        found.files.retain(|file| !is_cached(file));
     }
     found.strays.iter().for_each(|stray| {
-        progress.note(&format!("skipped {}, which is not named like data", stray.display()))
+        progress.note(&format!("skipped {}, which does not look like data", stray.display()))
     });
     if found.files.is_empty() {
         return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
     }
-    Ok(found.files)
+    Ok(found)
+}
+
+fn warn_of_earlier_duplicates(folder: &Path, progress: &dyn Progress) -> Result<()> {
+    if let duplicates @ 1.. = Index::open(folder)?.duplicates() {
+        progress.warn(&format!(
+            "the index has {} from runs without --dedup. To leave them out, --forget their files and index those again",
+            counted(duplicates, "duplicate")
+        ));
+    }
+    Ok(())
 }
 
 fn tell(outcome: &Outcome, progress: &dyn Progress) {
@@ -136,10 +167,12 @@ fn tell(outcome: &Outcome, progress: &dyn Progress) {
         .for_each(|loss| progress.warn(&loss));
 }
 
-fn remarks(outcome: &Outcome) -> BTreeMap<&str, u64> {
+fn remarks(outcome: &Outcome) -> BTreeMap<String, u64> {
     let mut remarks = BTreeMap::new();
-    for (reason, records) in outcome.read.values().flat_map(|source| &source.reading.remarks) {
-        *remarks.entry(reason.as_str()).or_default() += records;
+    for (reason, records) in
+        outcome.read.values().flat_map(|source| SourceInfo::of(source.clone()).reading.remarks)
+    {
+        *remarks.entry(reason).or_default() += records;
     }
     remarks
 }

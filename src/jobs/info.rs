@@ -18,6 +18,11 @@ pub struct Info {
     pub totals: Totals,
     /// Whether all the input is in it.
     pub complete: bool,
+    /// How many of its documents are exact duplicates: all of them, less the distinct texts. Only
+    /// [`Self::with_duplicates`] counts them.
+    pub duplicates: Option<u64>,
+    /// How many documents `--dedup` has left out.
+    pub duplicates_left_out: u64,
     /// The version of the rules for words and breaks.
     pub tokeniser: u32,
     /// The versions of Unicode by which its shards were built.
@@ -50,14 +55,21 @@ impl Info {
             index.shards().iter().map(|shard| shard.unicode()).collect();
         let unicode =
             versions.into_iter().map(|(major, minor, patch)| format!("{major}.{minor}.{patch}")).collect();
-        let (totals, sources) = (index.totals(), index.sources()?.into_iter().map(SourceInfo::of).collect());
+        let (totals, sources) = (index.totals(), index.sources()?);
         Ok(Self {
             complete: totals.is_complete(),
             totals,
+            duplicates: None,
+            duplicates_left_out: sources.iter().map(|source| source.left_out).sum(),
             tokeniser: text::TOKENISER_VERSION,
             unicode,
-            sources,
+            sources: sources.into_iter().map(SourceInfo::of).collect(),
         })
+    }
+
+    /// [`Self::of`] with its duplicates, which takes a look at each document.
+    pub fn with_duplicates(index: &Index) -> Result<Self> {
+        Ok(Self { duplicates: Some(index.duplicates()), ..Self::of(index)? })
     }
 
     /// A line for each loss and each unfinished file.
@@ -71,7 +83,11 @@ impl Info {
 }
 
 impl SourceInfo {
-    pub(super) fn of(source: Source) -> Self {
+    pub(super) fn of(mut source: Source) -> Self {
+        if source.left_out > 0 {
+            source.reading.documents = source.reading.documents.saturating_sub(source.left_out);
+            source.reading.remarks.insert("left out as duplicates".to_owned(), source.left_out);
+        }
         let copies = source.copies().map(str::to_owned).collect();
         Self {
             source: source.name,

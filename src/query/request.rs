@@ -43,7 +43,8 @@ pub(super) fn answer_all<R: Request>(request: &R, shards: &[impl Borrow<Shard> +
     }
     shards.iter().for_each(|shard| shard.expect_many_reads());
     // Shards that are read side by side must fit in memory together, or they push each other out.
-    let at_a_time = index::memory_allowed() / 2 / shards.iter().map(|shard| shard.bytes()).max().unwrap_or(1);
+    let at_a_time =
+        index::physical_memory() / 2 / shards.iter().map(|shard| shard.bytes()).max().unwrap_or(1);
     let mut answers =
         shards.chunks(at_a_time.max(1) as usize).map(|shards| merge_each(request, shards, answer));
     let first = answers.next().transpose()?.unwrap_or_default();

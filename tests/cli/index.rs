@@ -178,17 +178,38 @@ fn a_full_disk_loses_nothing() {
     sandbox.ok(&["index", "a.jsonl"]);
     sandbox.write_pages("b.jsonl", &pages(5..2000));
     // A limit on the size of a file fails a write as a full disk does.
-    let limited =
-        format!("trap '' XFSZ; ulimit -f 100; exec '{}' index b.jsonl", env!("CARGO_BIN_EXE_suchas"));
-    let output = std::process::Command::new("sh")
-        .args(["-c", &limited])
-        .current_dir(sandbox.path(""))
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(2), "{output:?}");
+    let ran = sandbox.run_after("trap '' XFSZ; ulimit -f 100", "index b.jsonl");
+    assert_eq!(ran.status, 2, "{ran:?}");
     assert!(sandbox.says(&["count", "says"], 1, "incomplete").stdout.ends_with("5\t5\n"));
     sandbox.ok(&["index", "b.jsonl"]);
     assert_holds(&sandbox, &pages(0..2000));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_build_fits_the_memory_that_is_allowed_and_running_out_loses_nothing() {
+    const LIMIT: &str = "ulimit -d 100000";
+    let sandbox = Sandbox::new();
+    let words = |page: u32| (0..1000).map(|word| format!("w{page}x{word} ")).collect::<String>();
+    sandbox.write_pages("a.jsonl", &(0..80).map(|page| ("", words(page))).collect::<Vec<_>>());
+    let ran = sandbox.run_after(LIMIT, "index a.jsonl --threads 2");
+    assert!(ran.status == 0 && shard_files(&sandbox).len() > 1, "{ran:?}");
+
+    // A document is held whole, several times over.
+    sandbox.write("b.txt", "Ha ".repeat(15_000_000));
+    for (limit, advice) in [(LIMIT, "allow suchas more memory"), ("ulimit -d 50000", "Raise the limit")] {
+        let ran = sandbox.run_after(limit, "index b.txt --threads 2");
+        assert!(ran.status == 2 && ran.stderr.contains(advice), "{ran:?}");
+    }
+    assert!(sandbox.says(&["count", "w79x999"], 1, "incomplete").stdout.ends_with("1\t1\n"));
+}
+
+#[test]
+fn verify_asks_a_repeated_phrase_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", "Ha ".repeat(5000));
+    sandbox.ok(&["index", "a.txt"]);
+    assert!(sandbox.ok(&["verify"]).ends_with("\t5\n"));
 }
 
 #[test]
@@ -255,13 +276,9 @@ fn a_short_or_missing_shard_is_an_error_on_opening() {
     sandbox.says(&["count", "city"], 2, "it is missing");
 }
 
-/// `tests/fixtures/index` is never rebuilt: it stands for the indexes that users have.
 #[test]
 fn an_index_of_the_first_release_opens_whole() {
-    let sandbox = Sandbox::new();
-    for entry in fs::read_dir(in_repository("tests/fixtures/index")).unwrap().map(Result::unwrap) {
-        sandbox.write(&format!("index/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
-    }
+    let sandbox = Sandbox::with_first_release();
     let fresh = Sandbox::new();
     fresh.write("pages.jsonl", fs::read(in_repository("tests/fixtures/pages.jsonl")).unwrap());
     fresh.ok(&["index", "pages.jsonl"]);

@@ -8,5 +8,6 @@ mod extract;
 mod fetch;
 mod index;
 mod questions;
+mod sources;
 mod study;
 mod support;

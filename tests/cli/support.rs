@@ -35,6 +35,16 @@ impl Sandbox {
         sandbox
     }
 
+    /// A working folder whose `index/` is `tests/fixtures/index`. That is never rebuilt: it stands for the indexes
+    /// that users have.
+    pub fn with_first_release() -> Self {
+        let sandbox = Self::new();
+        for entry in fs::read_dir(in_repository("tests/fixtures/index")).unwrap().map(Result::unwrap) {
+            sandbox.write(&format!("index/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
+        }
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -55,12 +65,19 @@ impl Sandbox {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_suchas"));
-        command.current_dir(self.0.path()).args(arguments);
+        command.current_dir(self.0.path()).args(arguments).env("XDG_CACHE_HOME", self.path(".cache"));
         command
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
         self.command(arguments).output().unwrap().into()
+    }
+
+    /// Runs a command after `setup`, which is a line of shell such as `ulimit -f 100`.
+    #[cfg(unix)]
+    pub fn run_after(&self, setup: &str, arguments: &str) -> Ran {
+        let line = format!("{setup}; exec '{}' {arguments}", env!("CARGO_BIN_EXE_suchas"));
+        Command::new("sh").args(["-c", &line]).current_dir(self.0.path()).output().unwrap().into()
     }
 
     /// The standard output of a command that must succeed.

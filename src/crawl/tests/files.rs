@@ -18,14 +18,41 @@ fn data_is_told_from_strays() {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, if name.contains("part") { wet("one") } else { b"words".to_vec() }).unwrap();
     }
-    let found = find(&[folder.path().into(), folder.path().join("g.gz")]).unwrap();
+    let found = find(&[folder.path().into(), folder.path().join("g.gz")], &ReadOptions::default()).unwrap();
     assert_eq!(found.files, data.map(|name| folder.path().join(name)));
     assert_eq!(found.strays, strays.map(|name| folder.path().join(name.trim_end_matches("/a.txt"))));
 }
 
 #[test]
+fn json_with_no_text_is_a_stray_unless_it_is_all_that_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = [
+        ("array.json", r#"[{"text": "one"}]"#),
+        ("cut.json", r#"{"id": 1, "te"#),
+        ("indented.json", "{\n  \"text\": \"one\"\n}"),
+        ("lines.json", "{\"id\": 1}\n{\"id\": 2}\n"),
+        ("one.json", r#"{"text": "one"}"#),
+    ];
+    let strays = [
+        ("dataset_dict.json", r#"{"splits": ["train"]}"#),
+        ("dataset_info.json", "{\n  \"features\": {\"text\": {\"dtype\": \"string\"}}\n}\n"),
+        ("prose.json", r#"{"prose": "one"}"#),
+        ("shards.json", r#"["a.jsonl", "b.jsonl"]"#),
+    ];
+    let path = |(name, _): (&str, &str)| folder.path().join(name);
+    data.iter().chain(&strays).for_each(|&file| fs::write(path(file), file.1).unwrap());
+    let given = [folder.path().into(), path(strays[0])];
+    let found = find(&given, &ReadOptions::default()).unwrap();
+    assert_eq!((found.files, found.strays), (data.map(path).into(), strays.map(path).into()));
+
+    assert_eq!(find(&given[1..], &ReadOptions::default()).unwrap().files, given[1..]);
+    let options = ReadOptions { text_field: Some("prose".into()), ..ReadOptions::default() };
+    assert!(find(&given, &options).unwrap().files.contains(&folder.path().join("prose.json")));
+}
+
+#[test]
 fn a_missing_path_is_an_error() {
-    let message = find(&["no/such/folder".into()]).unwrap_err().to_string();
+    let message = find(&["no/such/folder".into()], &ReadOptions::default()).unwrap_err().to_string();
     assert!(message.starts_with("no/such/folder does not exist"), "{message}");
 }
 
@@ -36,7 +63,10 @@ fn links_are_followed_but_not_in_circles() {
     fs::write(elsewhere.path().join("a.txt"), "one").unwrap();
     std::os::unix::fs::symlink(elsewhere.path(), folder.path().join("out")).unwrap();
     std::os::unix::fs::symlink(folder.path(), elsewhere.path().join("back")).unwrap();
-    assert_eq!(find(&[folder.path().into()]).unwrap().files, [folder.path().join("out/a.txt")]);
+    assert_eq!(
+        find(&[folder.path().into()], &ReadOptions::default()).unwrap().files,
+        [folder.path().join("out/a.txt")]
+    );
 }
 
 #[test]
@@ -60,7 +90,7 @@ fn pages_of_warcio(path: &Path) -> Vec<(u64, String, bool, String)> {
 #[test]
 #[ignore = "needs ../shared/data/formats, and warcio in python3 or in $PYTHON"]
 fn other_peoples_files_give_the_pages_that_warcio_sees() {
-    let files = find(&[PathBuf::from("../shared/data/formats")]).unwrap().files;
+    let files = find(&[PathBuf::from("../shared/data/formats")], &ReadOptions::default()).unwrap().files;
     assert_eq!(files.len(), 12);
     for path in files {
         let ours = Outcome::of(Reader::open(&path, &ReadOptions::default()).unwrap());

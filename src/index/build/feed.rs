@@ -6,26 +6,33 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::crawl::{Entry, ReadOptions, Reader};
+use crate::crawl::{Document, Entry, ReadOptions, Reader};
 use crate::index::fulltext::Stored;
-use crate::index::manifest::Reading;
+use crate::index::ledger::{Duplicate, Reading, SourceId};
+use crate::index::manifest::Ended;
+use crate::index::table::TextHash;
 use crate::progress::Progress;
 
 pub(super) enum Item {
     Document(Stored),
-    /// The file with this hash has no more documents.
-    EndOfFile(String, Reading),
+    /// A document that is left out.
+    Duplicate(SourceId, Duplicate),
+    EndOfFile(Ended),
 }
 
 /// A file, or the rest of one, that is still to be indexed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Pending {
     pub path: PathBuf,
     pub name: String,
-    pub hash: String,
+    pub source: SourceId,
     pub bytes: u64,
     /// The records up to this one are in the index already.
     pub indexed: u64,
+    /// The records to leave out, in rising order.
+    pub duplicates: Vec<u64>,
+    /// Whether the ledger has yet to learn what the file unpacks to.
+    pub needs_content: bool,
 }
 
 /// The items of one file.
@@ -41,6 +48,15 @@ pub(super) struct FileFeed<'a> {
 impl<'a> FileFeed<'a> {
     pub fn new(file: &'a Pending, reader: Reader, progress: &'a dyn Progress) -> Self {
         Self { file, reader: Some(reader), reading: Reading::default(), reported: 0, progress }
+    }
+
+    fn item(&self, document: Document) -> Item {
+        let Pending { name, source, duplicates, .. } = self.file;
+        if duplicates.binary_search(&document.record).is_err() {
+            return Item::Document(Stored { document, source: name.clone(), source_hash: source.clone() });
+        }
+        let Document { url, text, id, record } = document;
+        Item::Duplicate(source.clone(), Duplicate { text: TextHash::of(&text), record, url, id })
     }
 
     fn report(&mut self, bytes_read: u64) {
@@ -62,16 +78,13 @@ impl Iterator for FileFeed<'_> {
             if let Entry::Document(document) = entry
                 && document.record > self.file.indexed
             {
-                let (source, source_hash) = (self.file.name.clone(), self.file.hash.clone());
-                return Some(Item::Document(Stored { document, source, source_hash }));
+                return Some(self.item(document));
             }
         }
-        self.reader = None;
+        let content = self.reader.take().filter(|_| self.file.needs_content).map(Reader::into_content);
         self.report(self.file.bytes);
-        Some(Item::EndOfFile(
-            self.file.hash.clone(),
-            Reading { finished: true, ..std::mem::take(&mut self.reading) },
-        ))
+        let reading = Reading { finished: true, ..std::mem::take(&mut self.reading) };
+        Some(Item::EndOfFile(Ended { source: self.file.source.clone(), reading, content }))
     }
 }
 

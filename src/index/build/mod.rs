@@ -1,15 +1,23 @@
 //! Adds files to an index.
 //!
 //! A [`Writer`] holds the lock and the manifest, and plans `Task`s. A task reads files and builds shards,
-//! on this machine or on another, and reports each as a `Built`, which the writer commits.
+//! on this machine or on another, and reports each as a `Step`, which the writer commits.
 
+mod dedup;
+mod draft;
 mod feed;
+mod identify;
+mod inspect;
+mod lock;
 mod names;
-mod places;
+mod place;
 mod plan;
 mod remote;
 mod shard_writer;
+mod succession;
 mod task;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +26,7 @@ pub use remote::{Builders, carry_out};
 pub use writer::{Outcome, Writer};
 
 use crate::crawl::ReadOptions;
+use crate::index::memory_allowed;
 use crate::{Error, Result};
 
 /// How an index is built.
@@ -27,8 +36,11 @@ pub struct BuildOptions {
     pub read: ReadOptions,
     /// A shard is closed once it has this many words, or [`Self::MOST_SHARD_WORDS`].
     pub shard_words: u64,
-    /// The bytes of memory that the build may use. Less memory makes smaller shards.
+    /// The bytes of memory that the build may use. Less memory makes smaller shards. It uses less than this
+    /// where the machine, the control group or `ulimit` allows less.
     pub memory: u64,
+    /// Whether to leave out each document whose text is already in the index.
+    pub dedup: bool,
 }
 
 impl BuildOptions {
@@ -48,6 +60,24 @@ impl BuildOptions {
         self.read.check()
     }
 
+    /// The same options, with no more memory than each of `builds` builds can have side by side in this process.
+    fn fitted(&self, builds: usize) -> Result<Self> {
+        /// The largest window of an ordinary zstd file.
+        const WINDOW: u64 = 128 << 20;
+        const NEEDED: u64 = BuildOptions::LEAST_MEMORY * 3 / 2;
+        let allowed = memory_allowed() / builds as u64;
+        if allowed < NEEDED {
+            return Err(Error::Failed(format!(
+                "a build needs {} MB of memory, and is allowed {} MB. Raise the limit of ulimit -d, ulimit -v or your job",
+                NEEDED / 1_000_000,
+                allowed / 1_000_000
+            )));
+        }
+        // Limits also count room that growing arrays have reserved, and what the allocator keeps.
+        let affordable = (allowed.saturating_sub(WINDOW) / 3 * 2).max(Self::LEAST_MEMORY);
+        Ok(Self { memory: self.memory.min(affordable), ..self.clone() })
+    }
+
     fn shard_words(&self) -> u64 {
         self.shard_words.min(Self::MOST_SHARD_WORDS)
     }
@@ -59,6 +89,7 @@ impl Default for BuildOptions {
             read: ReadOptions::default(),
             shard_words: Self::MOST_SHARD_WORDS,
             memory: Self::DEFAULT_MEMORY,
+            dedup: false,
         }
     }
 }

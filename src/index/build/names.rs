@@ -11,6 +11,7 @@ use crate::Result;
 use crate::error::At;
 
 const SHARD: &str = "shard";
+const JOURNAL: &str = "journal";
 const TEMPORARY: &str = "tmp";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +23,10 @@ pub(super) struct Names {
 impl Names {
     pub fn new_shard(&self) -> String {
         self.fresh(SHARD)
+    }
+
+    pub fn new_journal(&self) -> String {
+        self.fresh(JOURNAL)
     }
 
     pub fn new_temporary(&self) -> PathBuf {
@@ -48,7 +53,7 @@ impl Names {
         parts.is_some_and(|(random, extension)| {
             random.len() == 16
                 && u64::from_str_radix(random, 16).is_ok()
-                && [SHARD, TEMPORARY].contains(&extension)
+                && [SHARD, JOURNAL, TEMPORARY].contains(&extension)
         })
     }
 }

@@ -1,23 +1,19 @@
 //! Has other machines read the files of a build. The writer's machine reads none that is new.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Writer;
-use super::plan::{Hashes, hash_files};
-use super::shard_writer::Built;
+use super::inspect::{Inspection, ListTexts, Survey, Unpack};
 use super::task::Task;
+use crate::Result;
 use crate::index::codec;
 use crate::progress::{Amount, Progress};
-use crate::{Error, Result};
 
-/// So many files are hashed to an order.
-const FILES_HASHED: usize = 16;
-/// A task gets about so many bytes of files for each word of a shard, which fills a few shards. Its last shard
-/// is short, and all of it is done again if its machine fails.
-const TASK_BYTES_A_WORD: u64 = 16;
+/// So many files are inspected to an order.
+const FILES_AN_ORDER: usize = 16;
 
 /// Machines that see the files and the index's folder at the same paths as this one.
 pub trait Builders {
@@ -30,65 +26,80 @@ pub trait Builders {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Order {
-    Hash(Vec<PathBuf>),
+pub(super) enum Order {
+    Survey(Vec<Survey>),
+    Unpack(Vec<Unpack>),
+    ListTexts(Vec<ListTexts>),
     Build(Task),
 }
 
 /// Does what a writer has asked of its [`Builders`]. An order can safely be carried out more than once.
 pub fn carry_out(order: &[u8], progress: &dyn Progress) -> Result<Vec<u8>> {
-    match codec::decode(order)? {
-        Order::Hash(paths) => Ok(codec::encode(&hash_files(&paths, progress)?)),
-        Order::Build(task) => {
+    let (number, order): (usize, Order) = codec::decode(order)?;
+    Ok(match order {
+        Order::Survey(files) => codec::encode(&(number, inspect_here(&files, progress)?)),
+        Order::Unpack(files) => codec::encode(&(number, inspect_here(&files, progress)?)),
+        Order::ListTexts(files) => codec::encode(&(number, inspect_here(&files, progress)?)),
+        Order::Build(mut task) => {
+            // A worker carries out one order on each of its threads.
+            task.options = task.options.fitted(rayon::current_num_threads())?;
             let mut steps = Vec::new();
-            task.run(progress, |built| {
-                steps.push(built);
+            task.run(progress, |step| {
+                steps.push(step);
                 Ok(())
             })?;
-            Ok(codec::encode(&(task.bytes(), steps)))
+            codec::encode(&(number, steps))
         }
+    })
+}
+
+/// Where the files of a build are read: on `builders`, or else on this machine.
+#[derive(Clone, Copy)]
+pub(super) struct Inspector<'a> {
+    pub builders: Option<&'a dyn Builders>,
+    pub progress: &'a dyn Progress,
+}
+
+impl Inspector<'_> {
+    /// The findings of `files`, in the same order. `order` is their variant of [`Order`].
+    pub fn inspect<I: Inspection>(
+        self,
+        files: Vec<I>,
+        order: fn(Vec<I>) -> Order,
+    ) -> Result<Vec<I::Finding>> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.progress.stage(I::STAGE, Amount::Steps(files.len() as u64));
+        let Some(builders) = self.builders else { return inspect_here(&files, self.progress) };
+        let (count, mut files) = (files.len().div_ceil(FILES_AN_ORDER), files.into_iter());
+        let orders = (0..count).map(|_| order(files.by_ref().take(FILES_AN_ORDER).collect()));
+        let mut findings = BTreeMap::new();
+        give(builders, orders, self.progress, |results: Vec<(usize, Vec<I::Finding>)>| {
+            self.progress.advance(results.iter().map(|(_, found)| found.len() as u64).sum());
+            findings.extend(results);
+            Ok(())
+        })?;
+        Ok(findings.into_values().flatten().collect())
     }
 }
 
-impl Writer {
-    /// Indexes what is new among `files`, on `builders`.
-    pub fn add_files_on(
-        &mut self,
-        builders: &dyn Builders,
-        files: &[PathBuf],
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        if self.names.folder.to_str().is_none() {
-            return Err(Error::input("a cluster needs an index whose path is UTF-8. Name another folder"));
-        }
-        let hash = |paths: &[PathBuf]| {
-            let mut hashes = Hashes::new();
-            let orders = paths.chunks(FILES_HASHED).map(|paths| Order::Hash(paths.to_vec()));
-            give(builders, orders, progress, |results: Vec<Hashes>| {
-                progress.advance(results.iter().map(|result| result.len() as u64).sum());
-                hashes.extend(results.into_iter().flatten());
-                Ok(())
-            })?;
-            Ok(hashes)
-        };
-        let (machines, task_bytes) = (builders.machines()?, TASK_BYTES_A_WORD * self.options.shard_words());
-        let tasks = self.plan(files, hash, |bytes| machines.max((bytes / task_bytes) as usize), progress)?;
-        progress.stage("Indexing", Amount::Bytes(tasks.iter().map(Task::bytes).sum()));
-        give(builders, tasks.into_iter().map(Order::Build), progress, |results: Vec<(u64, Vec<Built>)>| {
-            progress.advance(results.iter().map(|(bytes, _)| bytes).sum());
-            self.commit(results.into_iter().flat_map(|(_, steps)| steps))
-        })
-    }
+fn inspect_here<I: Inspection>(files: &[I], progress: &dyn Progress) -> Result<Vec<I::Finding>> {
+    let inspect = |file: &I| {
+        progress.checkpoint()?;
+        file.run(progress).inspect(|_| progress.advance(1))
+    };
+    files.par_iter().map(inspect).collect()
 }
 
-/// Gives out `orders`, and passes their results to `take` as they come, several at a time.
-fn give<T: DeserializeOwned>(
+/// Gives out `orders`, and passes their numbers and results to `take` as they come, several at a time.
+pub(super) fn give<T: DeserializeOwned>(
     builders: &dyn Builders,
     orders: impl Iterator<Item = Order>,
     progress: &dyn Progress,
-    mut take: impl FnMut(Vec<T>) -> Result<()>,
+    mut take: impl FnMut(Vec<(usize, T)>) -> Result<()>,
 ) -> Result<()> {
-    builders.run(orders.map(|order| codec::encode(&order)).collect(), &mut |results| {
+    builders.run(orders.enumerate().map(|order| codec::encode(&order)).collect(), &mut |results| {
         if !results.is_empty() {
             take(results.iter().map(|result| codec::decode(result)).collect::<Result<_>>()?)?;
         }

@@ -1,17 +1,18 @@
 //! Builds one shard, its two halves side by side.
 
 use std::collections::VecDeque;
+use std::fs;
 use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
 
 use super::BuildOptions;
 use super::feed::Item;
 use super::names::{self, Names};
 use crate::Result;
+use crate::error::At;
 use crate::index::fulltext::{FullTextWriter, Stored};
-use crate::index::manifest::{Holdings, Reading, ShardEntry};
-use crate::index::storage::SectionWriter;
+use crate::index::ledger::{Holdings, LeftOut};
+use crate::index::manifest::{Ended, ShardEntry, Step};
+use crate::index::storage::{SectionWriter, Stamp};
 use crate::index::table::Intake;
 use crate::index::{Shard, site};
 
@@ -23,14 +24,6 @@ const MOST_STRING_BYTES: usize = 2 << 30;
 /// The least memory in which a shard of `words` words of ordinary text is sure to be built.
 pub(super) fn memory_for(words: u64) -> u64 {
     FIXED_MEMORY + words * 32
-}
-
-/// A step of a task that is ready to be committed. A task's steps are committed in order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Built {
-    pub(super) shard: Option<(ShardEntry, Holdings)>,
-    /// The files, by hash, that have no documents beyond this shard.
-    pub(super) ended: Vec<(String, Reading)>,
 }
 
 pub(super) struct ShardWriter {
@@ -55,8 +48,9 @@ struct Text {
     intake: Intake,
     entry: ShardEntry,
     holdings: Holdings,
+    left_out: LeftOut,
     /// The files that end among them.
-    ended: Vec<(String, Reading)>,
+    ended: Vec<Ended>,
     most_words: u64,
     most_memory: u64,
 }
@@ -68,6 +62,7 @@ impl ShardWriter {
             intake: Intake::new(),
             entry: ShardEntry { file: names.new_shard(), ..ShardEntry::default() },
             holdings: Holdings::new(),
+            left_out: LeftOut::new(),
             ended: Vec::new(),
             most_words: options.shard_words(),
             // The documents on their way in take a few hundredths.
@@ -110,11 +105,15 @@ impl ShardWriter {
     }
 
     /// Writes the shard's file, durably, unless it has no document.
-    pub fn finish(self, names: &Names) -> Result<Built> {
-        let Self { text: Text { intake, mut entry, holdings, ended, .. }, mut fulltext, unstored, scratch } =
-            self;
+    pub fn finish(self, names: &Names) -> Result<Step> {
+        let Self {
+            text: Text { intake, mut entry, holdings, left_out, ended, .. },
+            mut fulltext,
+            unstored,
+            scratch,
+        } = self;
         if entry.documents == 0 {
-            return Ok(Built { shard: None, ended });
+            return Ok(Step { shard: None, left_out, ended });
         }
         let path = names.folder.join(&entry.file);
         let mut file = SectionWriter::create(&path)?;
@@ -128,8 +127,9 @@ impl ShardWriter {
         fulltext?.copy_into(&mut file)?;
         drop(scratch);
         entry.checksum = file.finish()?;
+        entry.sound_at = Stamp::of_change(&fs::metadata(&unfinished.0).at(&unfinished.0)?);
         std::mem::forget(unfinished);
-        Ok(Built { shard: Some((entry, holdings)), ended })
+        Ok(Step { shard: Some((entry, holdings)), left_out, ended })
     }
 }
 
@@ -150,7 +150,10 @@ impl Text {
                     self.add_document(&stored, &host);
                     tokenised.push((stored, host));
                 }
-                Item::EndOfFile(hash, reading) => self.ended.push((hash, reading)),
+                Item::Duplicate(source, duplicate) => {
+                    self.left_out.entry(source).or_default().push(duplicate)
+                }
+                Item::EndOfFile(ended) => self.ended.push(ended),
             }
         }
         tokenised

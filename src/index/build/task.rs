@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::BuildOptions;
 use super::feed::{self, Item, Pending};
 use super::names::Names;
-use super::shard_writer::{Built, ShardWriter};
+use super::shard_writer::ShardWriter;
 use crate::Result;
+use crate::index::manifest::Step;
 use crate::progress::Progress;
 
 /// Some files to build shards from. It can be sent to any machine that sees the same paths.
@@ -26,8 +27,8 @@ impl Task {
     }
 
     /// Builds shards in the index's folder, and calls `built` after each. They become part of the index only
-    /// through [`super::Writer::commit`], so a task that is run twice leaves files that the writer sweeps up.
-    pub fn run(&self, progress: &dyn Progress, built: impl FnMut(Built) -> Result<()> + Send) -> Result<()> {
+    /// when the writer commits them, so a task that is run twice leaves files that are swept up.
+    pub fn run(&self, progress: &dyn Progress, built: impl FnMut(Step) -> Result<()> + Send) -> Result<()> {
         let feed = feed::of_files(&self.files, &self.options.read, progress);
         build_shards(&self.names, &self.options, feed, progress, built)
     }
@@ -40,7 +41,7 @@ pub(super) fn build_shards(
     options: &BuildOptions,
     mut feed: impl Iterator<Item = Result<Item>> + Send,
     progress: &dyn Progress,
-    mut built: impl FnMut(Built) -> Result<()> + Send,
+    mut built: impl FnMut(Step) -> Result<()> + Send,
 ) -> Result<()> {
     let step_bytes = (options.memory as usize / 256).min(4 << 20);
     let mut supply = Supply { items: feed::take(&mut feed, step_bytes)?, feed, step_bytes, progress };

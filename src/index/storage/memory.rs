@@ -1,35 +1,32 @@
-//! Mapping and prefetching: all of the crate's unsafe code.
+//! Mapping, prefetching and the system's limits on them: all of the index's unsafe code.
 #![allow(unsafe_code)]
 
 use std::fs::File;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use bytemuck::Pod;
 #[cfg(target_os = "linux")]
 use memmap2::Advice;
 use memmap2::{Mmap, MmapMut};
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// The bytes of memory that this process may use, by the machine and by its control group. Unknown is unlimited.
-pub fn memory_allowed() -> u64 {
-    static ALLOWED: LazyLock<u64> = LazyLock::new(|| {
-        let Ok(mut system) = System::new() else { return u64::MAX };
-        let own = Pid::from_u32(std::process::id());
-        system.refresh_memory();
-        system.refresh_processes_specifics(
-            ProcessesToUpdate::Some(&[own]),
-            false,
-            ProcessRefreshKind::nothing().without_tasks(),
-        );
-        system
-            .process(own)
-            .and_then(Process::cgroup_limits)
-            .map_or(system.total_memory(), |limits| limits.total_memory)
-    });
-    *ALLOWED
+/// The bytes that `ulimit -d` and `ulimit -v` allow.
+#[cfg(unix)]
+pub(super) fn resource_limits() -> (u64, u64) {
+    let limit = |resource| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: it writes only to `limit`.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        limit.rlim_cur as _
+    };
+    (limit(libc::RLIMIT_DATA), limit(libc::RLIMIT_AS))
+}
+
+#[cfg(not(unix))]
+pub(super) fn resource_limits() -> (u64, u64) {
+    (u64::MAX, u64::MAX)
 }
 
 /// A mapped file.
@@ -42,16 +39,13 @@ impl Mapping {
         Ok(Self(Arc::new(unsafe { Mmap::map(file)? })))
     }
 
-    /// Advises the kernel that most of the file is about to be read, in no order. If it fits in memory, it is
+    /// Advises the kernel that most of the file is about to be read, in no order. If it fits in `memory`, it is
     /// loaded in huge pages, which spares the disk, the TLB and most faults. If not, reading ahead would only
     /// push out what is needed.
-    pub fn expect_many_reads(&self) {
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn expect_many_reads(&self, memory: u64) {
         #[cfg(target_os = "linux")]
-        let _ = self.0.advise(if self.len() as u64 <= memory_allowed() {
-            Advice::HugePage
-        } else {
-            Advice::Random
-        });
+        let _ = self.0.advise(if self.len() as u64 <= memory { Advice::HugePage } else { Advice::Random });
     }
 }
 
@@ -91,11 +85,12 @@ pub(in crate::index) struct Scratch<T> {
 }
 
 impl<T: Pod> Scratch<T> {
-    /// Pages take up memory only once they are written.
+    /// Pages take up memory only once they are written. If the system refuses them, this unwinds with an
+    /// [`io::Error`] as the payload, which the command line and Python report as such.
     pub fn new(length: usize) -> Self {
         let layout = std::alloc::Layout::array::<T>(length).expect("a shard is far smaller than memory");
-        let pages =
-            MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+        let pages = MmapMut::map_anon(layout.size())
+            .unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error)));
         // Advice only: a kernel without huge pages refuses it.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(Advice::HugePage);

@@ -1,18 +1,22 @@
 //! Bytes on disk and in memory: files of checksummed sections, and the arrays that lie in them.
 
 pub(crate) mod codec;
+mod limits;
 mod memory;
 mod packed;
 mod reader;
+mod stamp;
 mod strings;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use limits::{memory_allowed, physical_memory};
 pub(super) use memory::Scratch;
-pub(crate) use memory::{memory_allowed, prefetch};
+pub(crate) use memory::prefetch;
 pub(super) use packed::Packed;
 pub(super) use reader::{Array, Section, SectionFile};
+pub(super) use stamp::Stamp;
 pub(super) use strings::{Strings, StringsBuilder};
 pub(super) use writer::SectionWriter;
 

@@ -10,7 +10,9 @@ use rayon::prelude::*;
 use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::limits::physical_memory;
 use super::memory::Mapping;
+use super::stamp::Stamp;
 use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, codec};
 use crate::error::At;
 use crate::{Error, Result};
@@ -23,11 +25,13 @@ pub(in crate::index) struct SectionFile {
     bytes: OwnedBytes,
     entries: Vec<Entry>,
     checksum: u64,
+    changed: Option<Stamp>,
 }
 
 impl SectionFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let mapping = File::open(path).and_then(|file| Mapping::of(&file)).at(path)?;
+        let file = File::open(path).at(path)?;
+        let (changed, mapping) = (Stamp::of_change(&file.metadata().at(path)?), Mapping::of(&file).at(path)?);
         let bytes = OwnedBytes::new(mapping.clone());
         let damaged = |cause: &str| Error::damaged(path, cause);
         let (header, checksum) = bytes
@@ -51,7 +55,7 @@ impl SectionFile {
         if end != bytes.len() as u64 {
             return Err(damaged(&format!("it has {} bytes instead of {end}", bytes.len())));
         }
-        Ok(Self { path: path.to_owned(), mapping, bytes, entries, checksum })
+        Ok(Self { path: path.to_owned(), mapping, bytes, entries, checksum, changed })
     }
 
     pub fn path(&self) -> &Path {
@@ -63,6 +67,11 @@ impl SectionFile {
         self.checksum
     }
 
+    /// The file's time of change when it was opened.
+    pub fn changed(&self) -> Option<Stamp> {
+        self.changed
+    }
+
     /// The size of the file.
     pub fn bytes(&self) -> u64 {
         self.bytes.len() as u64
@@ -70,7 +79,7 @@ impl SectionFile {
 
     /// See [`Mapping::expect_many_reads`].
     pub fn expect_many_reads(&self) {
-        self.mapping.expect_many_reads();
+        self.mapping.expect_many_reads(physical_memory());
     }
 
     pub fn has(&self, name: &str) -> bool {

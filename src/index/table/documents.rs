@@ -1,9 +1,12 @@
 //! Where each document lies in the stream, and where it came from.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use super::lookup::{Interner, Key};
 use super::section;
@@ -14,6 +17,7 @@ use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Strings, St
 const ENDS: Kind = section("documents.ends");
 const LANDMARKS: Kind = section("documents.landmarks");
 const FACTS: Kind = section("documents.facts");
+const TEXTS: Kind = section("documents.texts");
 const URLS: Kind = section("documents.urls");
 const SITES: Kind = section("sites");
 const SOURCES: Kind = section("sources");
@@ -29,6 +33,22 @@ struct Facts {
     site: u32,
     source: u32,
     words: u64,
+}
+
+/// Stands for a document's text. With 128 bits, no two texts of any crawl have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
+pub(in crate::index) struct TextHash([u64; 2]);
+
+impl TextHash {
+    pub fn of(text: &str) -> Self {
+        Self(bytemuck::cast(xxh3_128(text.as_bytes())))
+    }
+
+    /// Which of so many equal `buckets` it falls in.
+    pub fn bucket(self, buckets: u64) -> u64 {
+        self.0[0] % buckets
+    }
 }
 
 /// The way from a position to its document.
@@ -68,6 +88,7 @@ pub(super) struct DocumentsBuilder {
     ends: Vec<u32>,
     landmarks: Vec<u32>,
     facts: Vec<Facts>,
+    texts: Vec<TextHash>,
     urls: StringsBuilder,
     sites: Interner,
     sources: Interner,
@@ -79,6 +100,7 @@ impl DocumentsBuilder {
         let hash = xxh3_64_with_seed(document.text.as_bytes(), xxh3_64(document.url.as_bytes()));
         self.landmarks.resize((end / LANDMARK_STEP + 1) as usize, self.ends.len() as u32);
         self.ends.push(end);
+        self.texts.push(TextHash::of(&document.text));
         self.urls.push(&document.url);
         let (site, source) =
             (self.sites.intern(Key::of(site), site), self.sources.intern(Key::of(source), source));
@@ -103,6 +125,7 @@ impl DocumentsBuilder {
         file.put(ENDS, &self.ends)?;
         file.put(LANDMARKS, &self.landmarks)?;
         file.put(FACTS, &self.facts)?;
+        file.put(TEXTS, &self.texts)?;
         self.urls.write(file, URLS)?;
         self.sites.strings().write(file, SITES)?;
         self.sources.strings().write(file, SOURCES)
@@ -114,9 +137,13 @@ pub struct Documents {
     ends: Array<u32>,
     landmarks: Array<u32>,
     facts: Array<Facts>,
+    /// A shard of the first release has none.
+    pub(super) texts: Option<Array<TextHash>>,
     urls: Strings,
     sites: Strings,
     sources: Strings,
+    /// The names that stand in for some of `sources`, by id.
+    renamed: FxHashMap<u32, String>,
 }
 
 impl Documents {
@@ -125,10 +152,20 @@ impl Documents {
             ends: file.array(ENDS)?,
             landmarks: file.array(LANDMARKS)?,
             facts: file.array(FACTS)?,
+            texts: file.has(TEXTS.name).then(|| file.array(TEXTS)).transpose()?,
             urls: Strings::open(file, URLS)?,
             sites: Strings::open(file, SITES)?,
             sources: Strings::open(file, SOURCES)?,
+            renamed: FxHashMap::default(),
         })
+    }
+
+    /// Shows each source whose stored name is a key of `names` under the value.
+    pub(in crate::index) fn rename_sources(&mut self, names: BTreeMap<&str, &str>) {
+        if !names.is_empty() {
+            let renamed = |id| Some((id, (*names.get(self.sources.get(id))?).to_owned()));
+            self.renamed = (0..self.sources.len() as u32).filter_map(renamed).collect();
+        }
     }
 
     /// The number of documents.
@@ -193,9 +230,9 @@ impl Documents {
         self.facts(document).site
     }
 
-    /// The file that the document came from, as it was named when it was indexed.
+    /// The file that the document came from, by its name in the ledger.
     pub fn source(&self, document: u32) -> &str {
-        self.sources.get(self.source_id(document))
+        self.source_name(self.source_id(document))
     }
 
     /// A number that stands for [`Self::source`] in this shard.
@@ -215,7 +252,11 @@ impl Documents {
 
     /// Every [`Self::source`], by id.
     pub fn sources(&self) -> impl Iterator<Item = &str> {
-        (0..self.sources.len() as u32).map(|id| self.sources.get(id))
+        (0..self.sources.len() as u32).map(|id| self.source_name(id))
+    }
+
+    fn source_name(&self, id: u32) -> &str {
+        self.renamed.get(&id).map_or_else(|| self.sources.get(id), String::as_str)
     }
 
     #[inline]

@@ -14,6 +14,7 @@ mod stream;
 mod tree;
 mod vocabulary;
 
+use std::borrow::Cow;
 use std::ops::{AddAssign, Range};
 
 use rayon::prelude::*;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use batch::Batch;
 pub use documents::Documents;
+pub(super) use documents::TextHash;
 pub(super) use intake::Intake;
 pub(super) use numbered::Numbered;
 pub use search::Hits;
@@ -87,6 +89,18 @@ impl Table {
             documents: Documents::open(file)?,
             suffixes: Suffixes::open(file)?,
         })
+    }
+
+    /// The hash of each document's text, in order.
+    pub(super) fn text_hashes(&self) -> Cow<'_, [TextHash]> {
+        let from_stream = |document| {
+            let Range { start, end } = self.documents.range(document);
+            TextHash::of(&self.stream.text_with_gap(start..end.saturating_add(1)))
+        };
+        match &self.documents.texts {
+            Some(texts) => Cow::Borrowed(texts),
+            None => (0..self.documents.len()).into_par_iter().map(from_stream).collect::<Vec<_>>().into(),
+        }
     }
 
     /// Finds the phrases of `batch`, and calls `found` with the number and the hits of each that has any.

@@ -64,9 +64,9 @@ impl Loaded {
         sink: &mut dyn RowSink,
         progress: &dyn Progress,
     ) -> Result<bool> {
-        let crawl::Found { files, strays } = crawl::find(paths)?;
+        let crawl::Found { files, strays } = crawl::find(paths, options)?;
         strays.iter().for_each(|stray| {
-            progress.note(&format!("skipped {}, which is not named like data", stray.display()))
+            progress.note(&format!("skipped {}, which does not look like data", stray.display()))
         });
         if files.is_empty() {
             return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
