@@ -45,6 +45,12 @@ fn content(path: &str) -> Option<Vec<u8>> {
     }))
 }
 
+/// A response that announces `length` bytes.
+fn response(status: u16, length: usize, body: &[u8]) -> Vec<u8> {
+    let head = format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n");
+    [head.as_bytes(), body].concat()
+}
+
 impl Server {
     /// Each of `faults` spoils one request for the file that it names.
     fn start(faults: &[(&'static str, Fault)]) -> Self {
@@ -70,9 +76,7 @@ impl Server {
                     Some(Fault::Halved) => (200, half.len(), half),
                     Some(Fault::ErrorPage) => (200, ERROR_PAGE.len(), ERROR_PAGE),
                 };
-                let head =
-                    format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n");
-                stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
+                stream.write_all(&response(status, length, body)).unwrap();
             }
         });
         server
@@ -185,4 +189,39 @@ fn bad_arguments_are_refused_before_any_request() {
     server.fetch(&sandbox, &[CRAWL, "--files", "0"], 2, "at least one");
     server.fetch(&sandbox, &[CRAWL, "--connections", "11"], 2, "from 1 to 10");
     assert!(server.requests.lock().unwrap().is_empty());
+}
+
+/// Only on Linux does a variable stand in for the system's store.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_server_is_trusted_by_the_systems_roots() {
+    let [trusted, other] =
+        [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
+    let key = rustls::pki_types::PrivateKeyDer::try_from(trusted.signing_key.serialize_der()).unwrap();
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let config = config.unwrap().with_no_client_auth();
+    let config = Arc::new(config.with_single_cert(vec![trusted.cert.der().clone()], key).unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("https://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().map(Result::unwrap) {
+            let mut stream =
+                rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), stream);
+            let lines = BufReader::new(&mut stream).lines().map_while(Result::ok);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            if let Some(body) = head.first().and_then(|request| content(request.split(' ').nth(1)?)) {
+                stream.write_all(&response(200, body.len(), &body)).unwrap();
+            }
+        }
+    });
+    let sandbox = Sandbox::new();
+    for (root, status, message) in [(other, 2, "SSL_CERT_FILE"), (trusted, 0, "")] {
+        sandbox.write("root.pem", root.cert.pem());
+        let mut command = sandbox.command(&["fetch", CRAWL, "--data-url", &url]);
+        command.env("NO_PROXY", "127.0.0.1").env("SSL_CERT_FILE", sandbox.path("root.pem"));
+        let ran = Ran::from(command.output().unwrap());
+        assert!(ran.status == status && ran.stderr.contains(message), "{ran:?}");
+    }
+    assert_eq!(on_disk(&sandbox).len(), 1);
 }

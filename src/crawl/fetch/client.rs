@@ -6,12 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use ureq::tls::{RootCerts, TlsConfig};
+
 use crate::progress::Progress;
 use crate::{Error, Result};
 
 /// The least time between two retries, over all connections. A request's own wait starts here and doubles.
 const RETRY_SPACING: Duration = Duration::from_secs(1);
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
+/// In spacings.
+const LONGEST_BACK_OFF: u32 = 60;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
@@ -38,6 +41,7 @@ impl From<Error> for Fault {
 pub(super) struct Client<'a> {
     agent: ureq::Agent,
     retries: u32,
+    spacing: Duration,
     progress: &'a dyn Progress,
     last_retry: Mutex<Instant>,
     /// Until a server has answered, a failure is more likely a wrong address or no network than a passing fault.
@@ -49,11 +53,20 @@ impl<'a> Client<'a> {
     pub fn new(retries: u32, progress: &'a dyn Progress) -> Self {
         let config = ureq::Agent::config_builder()
             .user_agent(concat!("suchas/", env!("CARGO_PKG_VERSION")))
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .http_status_as_error(false)
             .timeout_connect(Some(LONGEST_SILENCE))
             .timeout_per_read(Some(LONGEST_SILENCE));
         let (agent, last_retry) = (config.build().new_agent(), Mutex::new(Instant::now()));
-        Self { agent, retries, progress, last_retry, answered: AtomicBool::new(false), halt: OnceLock::new() }
+        Self {
+            agent,
+            retries,
+            spacing: RETRY_SPACING,
+            progress,
+            last_retry,
+            answered: AtomicBool::new(false),
+            halt: OnceLock::new(),
+        }
     }
 
     /// Stops all connections at their next safe point. The first cause is the one reported.
@@ -96,7 +109,7 @@ impl<'a> Client<'a> {
                 }
             };
             let jitter = 1.0 + (RandomState::new().hash_one(url) % 500) as f64 / 1000.0;
-            let back_off = (RETRY_SPACING * 2_u32.pow(retries.min(8))).min(LONGEST_BACK_OFF).mul_f64(jitter);
+            let back_off = (self.spacing * 2_u32.pow(retries.min(8)).min(LONGEST_BACK_OFF)).mul_f64(jitter);
             let wait = back_off.max(asked.unwrap_or_default().min(LONGEST_RETRY_AFTER));
             self.progress.note(&format!("{url}: {cause}; trying again in {} s", wait.as_secs()));
             self.wait_for_turn(Instant::now() + wait)?;
@@ -110,7 +123,7 @@ impl<'a> Client<'a> {
             std::thread::sleep(Duration::from_millis(50));
             let mut last_retry = self.last_retry.lock().unwrap_or_else(PoisonError::into_inner);
             let now = Instant::now();
-            if now >= earliest.max(*last_retry + RETRY_SPACING) {
+            if now >= earliest.max(*last_retry + self.spacing) {
                 *last_retry = now;
                 return Ok(());
             }
@@ -125,7 +138,7 @@ impl<'a> Client<'a> {
         limit: u64,
         mut receive: impl FnMut(&[u8], f64) -> Result<()>,
     ) -> Result<(), Fault> {
-        let response = self.agent.get(url).call().map_err(|error| Fault::Passing(error.to_string(), None))?;
+        let response = self.agent.get(url).call().map_err(|error| unanswered(url, &error))?;
         self.answered.store(true, Relaxed);
         let answer = format!("the server answered {}", response.status());
         match response.status().as_u16() {
@@ -161,5 +174,37 @@ impl<'a> Client<'a> {
             receive(&buffer[..count], announced.map_or(0.0, |all| received as f64 / all as f64))?;
         }
         Err(Fault::Missing(format!("it is larger than the limit of {} MiB", limit >> 20)))
+    }
+}
+
+/// The fault of a request that got no answer. Waiting does not cure a certificate.
+fn unanswered(url: &str, error: &ureq::Error) -> Fault {
+    let cause = error.to_string();
+    // The verifier's errors arrive wrapped in several ways, and all of them have the word.
+    if !cause.contains("certificate") {
+        return Fault::Passing(cause, None);
+    }
+    Fault::Fatal(Error::Failed(format!(
+        "{url}: {cause}. Add the root certificate of the server or of your proxy to the system's store; on Linux, \
+         SSL_CERT_FILE can name its file"
+    )))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Silent;
+    use crate::crawl::FetchOptions;
+
+    #[test]
+    fn a_server_that_stays_busy_for_long_is_waited_for() {
+        let client = Client::new(FetchOptions::default().retries, &Silent);
+        let client = Client { spacing: Duration::ZERO, answered: true.into(), ..client };
+        let mut attempts = 0;
+        let outcome = client.retry("url", || {
+            attempts += 1;
+            if attempts < 20 { Err(Fault::Passing("busy".to_owned(), None)) } else { Ok(attempts) }
+        });
+        assert_eq!(outcome.unwrap(), Ok(20));
     }
 }

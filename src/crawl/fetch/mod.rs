@@ -54,7 +54,7 @@ impl Default for FetchOptions {
             seed: 0,
             folder: "corpus".into(),
             connections: 4,
-            retries: 10,
+            retries: 1000,
             data_url: "https://data.commoncrawl.org/".to_owned(),
             crawls_url: "https://index.commoncrawl.org/collinfo.json".to_owned(),
         }
