@@ -133,12 +133,16 @@ fn wrap(cell: &str, indent: usize) -> String {
     wrapped
 }
 
+/// Whether a terminal acts on `c` rather than show it: a control character, or one that reorders the text after it.
+pub(super) fn is_obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` on one line, with nothing that a terminal would obey.
 pub fn inert(text: &str) -> String {
     let inert = |c: char| match c {
         _ if c.is_whitespace() => ' ',
-        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ if is_obeyed(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     text.chars().map(inert).collect()

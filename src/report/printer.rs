@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::aligned::Aligned;
+use super::aligned::{Aligned, is_obeyed};
 use super::rows::{self, Cell, RowSink, RowSource};
 use crate::Result;
 use crate::error::At;
+use crate::text::is_line_break;
 
 /// Output is passed on in pieces of about this size.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -137,9 +138,7 @@ impl LineEncoder {
                     out.push(if index == 0 { b'{' } else { b',' });
                     out.extend_from_slice(key.as_bytes());
                     match cell {
-                        Cell::Text(text) => {
-                            serde_json::to_writer(&mut *out, text).expect("a Vec takes any write")
-                        }
+                        Cell::Text(text) => json_text(text, out),
                         Cell::Decimal(value, _) if !value.is_finite() => out.extend_from_slice(b"null"),
                         Cell::Empty => out.extend_from_slice(b"null"),
                         _ => number(cell, out),
@@ -160,11 +159,42 @@ fn number(cell: &Cell, out: &mut Vec<u8>) {
     }
 }
 
+/// Whether `byte` can start a character that a terminal obeys. Few texts have one, and this test is vectorised.
+#[inline]
+fn may_start_control(byte: u8) -> bool {
+    (byte < b' ') | matches!(byte, 0x7f | 0xc2 | 0xe2)
+}
+
+/// Escapes every control character, where JSON asks only for those below the space.
+fn json_text(text: &str, out: &mut Vec<u8>) {
+    if !text.bytes().fold(false, |found, byte| found | may_start_control(byte)) {
+        return serde_json::to_writer(out, text).expect("a Vec takes any write");
+    }
+    for c in serde_json::Value::from(text).to_string().chars() {
+        match is_obeyed(c) {
+            true => write!(out, "\\u{:04x}", u32::from(c)).expect("a Vec takes any write"),
+            false => out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+}
+
+/// Leaves no control character but tabs and line feeds, so the text keeps its words and breaks.
+fn without_controls(text: &str) -> String {
+    let harmless = |c| match c {
+        '\t' => c,
+        _ if !is_obeyed(c) => c,
+        _ if is_line_break(c) => '\n',
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    text.replace("\r\n", "\n").chars().map(harmless).collect()
+}
+
 /// Quotes as CSV does, and puts an apostrophe before what a spreadsheet would take for a formula.
 #[inline]
 fn tsv_text(text: &str, out: &mut Vec<u8>) {
-    let needs_quotes =
-        text.bytes().fold(false, |found, byte| found | matches!(byte, b'"' | b'\t' | b'\n' | b'\r'));
+    let is_plain = !text.bytes().fold(false, |found, byte| found | may_start_control(byte) | (byte == b'"'));
+    let text = if is_plain { text } else { &without_controls(text) };
+    let needs_quotes = !is_plain && text.contains(['"', '\t', '\n']);
     if needs_quotes {
         out.push(b'"');
     }
@@ -198,6 +228,15 @@ mod tests {
     fn tsv_keeps_rows_whole_and_formulas_inert() {
         let expected = "text\tn\tp\n'=1+1\t0\t-0.50\n\"a\t\"\"b\"\"\nc\"\t1\t-0.50\n\"'@\"\"\"\t2\t-0.50\n";
         assert_eq!(print(Format::Tsv, &["=1+1", "a\t\"b\"\nc", "@\""]), expected);
+    }
+
+    #[test]
+    fn no_format_lets_a_control_character_out() {
+        let text = "red \x1b]0;title\x07 \u{9b}2J\x7f\u{202e}’fox\r\na\rb";
+        assert_eq!(print(Format::Tsv, &[text]), "text\tn\tp\n\"red �]0;title� �2J��’fox\na\nb\"\t0\t-0.50\n");
+        let json = print(Format::Json, &[text]);
+        assert!(!json.trim_end().contains(is_obeyed), "{json}");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["text"], text);
     }
 
     #[test]
