@@ -68,8 +68,8 @@ enum Command {
     Locate(look::LocateArguments),
     /// Find the documents that best match a query, each with its best passage
     ///
-    /// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT excludes, site:HOST keeps a
-    /// host and its subdomains, and parentheses group. Any other punctuation is text.
+    /// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT or -word excludes, site:HOST
+    /// keeps a host and its subdomains, and parentheses group. Any other punctuation is text.
     Search(look::SearchArguments),
     /// List the instances of classes, each with a probability and a sentence that supports it
     ///

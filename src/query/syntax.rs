@@ -8,8 +8,8 @@ const MAX_DEPTH: usize = 64;
 /// The most words that a query can have.
 const MAX_WORDS: usize = 4096;
 
-/// Parses `query`. Its parts must all match. `"..."` is a phrase, `OR` joins its two neighbours, `NOT` negates
-/// the next part, `site:` keeps a host and its subdomains, and parentheses group.
+/// Parses `query`. Its parts must all match. `"..."` is a phrase, `OR` joins its two neighbours, `NOT` or a
+/// minus sign negates the next part, `site:` keeps a host and its subdomains, and parentheses group.
 pub fn parse_query(query: &str) -> Result<Selector> {
     text::check_lengths(&[query])?;
     if text::words(query).nth(MAX_WORDS).is_some() {
@@ -25,6 +25,8 @@ pub fn parse_query(query: &str) -> Result<Selector> {
 enum Token<'a> {
     Open,
     Close,
+    /// A minus sign, directly before a part.
+    Minus,
     Bare(&'a str),
     Quoted(&'a str),
 }
@@ -32,6 +34,7 @@ enum Token<'a> {
 /// Leaves out what has no words, and parentheses that have no partner.
 fn tokens(query: &str) -> Vec<Token<'_>> {
     let is_quote = |c| matches!(c, '"' | '“' | '”');
+    let is_minus = |c| matches!(c, '-' | '–' | '−');
     let (mut tokens, mut open, mut rest) = (Vec::new(), Vec::new(), query);
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
@@ -44,6 +47,11 @@ fn tokens(query: &str) -> Vec<Token<'_>> {
             after
         } else if first == ')' {
             tokens.push(open.pop().map(|_| Token::Close));
+            after
+        } else if is_minus(first) && after.starts_with(|c| text::is_word_char(c) || is_quote(c) || c == '(') {
+            // After a phrase or a group, as in `"New York"-based`, it is a hyphen.
+            let before = &query[..query.len() - rest.len()];
+            tokens.push((!before.ends_with(|c| is_quote(c) || c == ')')).then_some(Token::Minus));
             after
         } else if first.is_whitespace() {
             after
@@ -88,10 +96,12 @@ impl Parser<'_> {
                 "the query is nested more than {MAX_DEPTH} deep. Write it more simply"
             )));
         } else if self.take_operator("NOT") {
-            return Ok(self.part(depth + 1)?.map(|part| Selector::Not(Box::new(part))));
+            return self.negated(depth);
         }
         self.next += 1;
         Ok(Some(match self.tokens[self.next - 1] {
+            Token::Minus if self.has_part(self.next) => return self.negated(depth),
+            Token::Minus => return Ok(None),
             Token::Open | Token::Close => return self.all(depth + 1),
             Token::Quoted(phrase) => Selector::Phrase(text::symbols(phrase)),
             Token::Bare(bare) => match bare.strip_prefix("site:").map(index::typed_host) {
@@ -99,6 +109,10 @@ impl Parser<'_> {
                 _ => Selector::Phrase(text::symbols(bare)),
             },
         }))
+    }
+
+    fn negated(&mut self, depth: usize) -> Result<Option<Selector>> {
+        Ok(self.part(depth + 1)?.map(|part| Selector::Not(Box::new(part))))
     }
 
     fn has_part(&self, at: usize) -> bool {

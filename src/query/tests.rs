@@ -261,6 +261,17 @@ fn search_operators_select_and_stray_punctuation_is_text() {
     }
     assert_eq!(corpus.search("barn", 1).unwrap().0[0].text, "A red hen sat in the red barn all day.");
     assert_eq!(parse_query("e-mail").unwrap(), Selector::Phrase(vec!["e".into(), "mail".into()]));
+    for (typed, meant) in [
+        ("pear -cider", "pear NOT cider"),
+        (
+            "-\"dry cider\" pear –(a OR b) -site:c.example",
+            "NOT \"dry cider\" pear NOT (a OR b) NOT site:c.example",
+        ),
+        ("pear - cider --dry \"-40\" \"New York\"-based -()", "pear cider dry 40 \"New York\" based"),
+        ("pear -\"\"", "pear"),
+    ] {
+        assert_eq!(parse_query(typed).unwrap(), parse_query(meant).unwrap(), "{typed}");
+    }
     assert!(parse_query("?!").is_err());
     assert!(parse_query(&format!("{}x{}", "(".repeat(100_000), ")".repeat(100_000))).is_err());
 }
