@@ -6,7 +6,8 @@ use suchas::ReadOptions;
 use suchas::internal::{Entry, Reader};
 
 fn read(name: &str, bytes: Vec<u8>) -> Reader {
-    Reader::from_bytes(name, bytes, &ReadOptions::default())
+    let options = ReadOptions { lines: name == "lines.txt", ..ReadOptions::default() };
+    Reader::from_bytes(name, bytes, &options)
 }
 
 fn record(kind: &str, body: &[u8]) -> Vec<u8> {
@@ -15,7 +16,7 @@ fn record(kind: &str, body: &[u8]) -> Vec<u8> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for name in ["a.warc.gz", "a.jsonl.zst", "a.txt"] {
+    for name in ["a.warc.gz", "a.jsonl.zst", "a.txt", "lines.txt"] {
         let mut last_record = 0;
         for entry in read(name, bytes.to_vec()) {
             if let Entry::Document(document) = entry {

@@ -26,7 +26,7 @@ use job::Job;
 ///
 /// With a `dask.distributed` client, its workers read the files and build the shards.
 #[pyfunction]
-#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, shard_words = None, memory = None, threads = None, client = None))]
+#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, lines = false, shard_words = None, memory = None, threads = None, client = None))]
 #[expect(clippy::too_many_arguments, reason = "they are keyword arguments")]
 fn build(
     py: Python,
@@ -35,6 +35,7 @@ fn build(
     lang: Option<Many<String>>,
     text_field: Option<String>,
     url_field: Option<String>,
+    lines: bool,
     shard_words: Option<u64>,
     memory: Option<Size>,
     threads: Option<NonZeroU16>,
@@ -44,7 +45,7 @@ fn build(
         return Err(pyo3::exceptions::PyValueError::new_err("paths is empty. Name some files or folders"));
     }
     let options = BuildOptions {
-        read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0 },
+        read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0, lines },
         shard_words: shard_words.unwrap_or(BuildOptions::MOST_SHARD_WORDS),
         memory: memory.map_or(BuildOptions::DEFAULT_MEMORY, |size| size.0),
     };

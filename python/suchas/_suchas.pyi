@@ -27,6 +27,7 @@ def build(
     lang: _Texts | None = None,
     text_field: str | None = None,
     url_field: str | None = None,
+    lines: bool = False,
     shard_words: int | None = None,
     memory: int | str | None = None,
     threads: int | None = None,

@@ -131,6 +131,11 @@ def test_errors_are_ordinary_exceptions(index, tmp_path):
         suchas.Index(tmp_path)
 
 
+def test_lines_are_documents_on_request(tmp_path):
+    (tmp_path / "a.txt").write_text("red fox\nred hen\n")
+    assert suchas.build(tmp_path / "a.txt", tmp_path / "index", lines=True).count("red").documents == 2
+
+
 def test_lost_input_is_a_warning_and_other_news_is_logged(tmp_path, caplog):
     (tmp_path / "pages.jsonl").write_text('{"body": "one page"}\n{"body": "cut sh\n')
     with pytest.warns(suchas.SuchasWarning), caplog.at_level(logging.INFO, "suchas"):

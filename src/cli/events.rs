@@ -139,7 +139,7 @@ impl ExtractArguments {
                 session.print_table(|sink| model.extract_matching(&corpus, &query, sink, progress))
             });
         }
-        let (options, mut complete) = (ReadOptions { text_field, url_field, languages: Vec::new() }, true);
+        let (options, mut complete) = (ReadOptions { text_field, url_field, ..ReadOptions::default() }, true);
         session.print_table(|sink| {
             model.extract_files(&paths, &options, sink, progress).map(|all| complete = all)
         })?;

@@ -33,6 +33,9 @@ pub(super) struct IndexArguments {
     /// The field with the URL, such as metadata.url [default: the usual names]
     #[arg(long, value_name = "NAME")]
     url_field: Option<String>,
+    /// Take each line of a .txt file as a document [default: the whole file is one]
+    #[arg(long)]
+    lines: bool,
     /// Close a shard once it has this many words, such as 20M
     #[arg(long, value_name = "N", default_value = "128M", value_parser = parse_amount)]
     shard_words: u64,
@@ -48,9 +51,9 @@ fn parse_amount(typed: &str) -> Result<u64, &'static str> {
 
 impl IndexArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self { paths, forget, languages, text_field, url_field, shard_words, memory } = self;
+        let Self { paths, forget, languages, text_field, url_field, lines, shard_words, memory } = self;
         let options = BuildOptions {
-            read: ReadOptions { text_field, url_field, languages },
+            read: ReadOptions { text_field, url_field, languages, lines },
             shard_words,
             memory: memory.as_u64(),
         };

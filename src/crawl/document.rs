@@ -51,6 +51,9 @@ pub struct ReadOptions {
     pub url_field: Option<String>,
     /// ISO 639-3 codes of the languages to keep; empty keeps all.
     pub languages: Vec<String>,
+    /// Whether each line of a `.txt` file is a document, rather than the whole file.
+    #[serde(default)]
+    pub lines: bool,
 }
 
 impl ReadOptions {

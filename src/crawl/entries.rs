@@ -1,9 +1,8 @@
 //! Where the reader of each format puts what it finds.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::language::LanguageFilter;
+use super::language::{LanguageFilter, Verdict};
 use super::{Document, Entry, Loss, MAX_TEXT_BYTES};
 
 /// The remark on a record whose text was not all UTF-8.
@@ -15,11 +14,6 @@ pub(super) const NO_TEXT: &str = "left out for having no text";
 /// The cause of losing a `part`, such as "the record", that is over the limit.
 pub(super) fn too_large(part: &str) -> String {
     format!("{part} is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20)
-}
-
-/// `bytes` as text, and whether any had to be replaced.
-pub(super) fn utf8(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    encoding_rs::UTF_8.decode_without_bom_handling(bytes)
 }
 
 /// A run of bad lines or rows, which is told as one loss.
@@ -56,25 +50,23 @@ impl Entries {
         Some(entry)
     }
 
-    /// Adds a document whose language its file does not state, with a remark if it was `mended`.
-    pub fn document(&mut self, document: Document, mended: Option<&'static str>) {
-        match self.languages.objection_to_text(&document.text) {
-            Some(reason) => self.remark(reason),
-            None => self.wanted_document(document, mended),
+    /// Adds a document if it is in a wanted language, with a remark if it was `mended`. `stated` is its language
+    /// as its record gives it, and may be empty.
+    pub fn document(&mut self, document: Document, stated: &str, mended: Option<&'static str>) {
+        if let Verdict::LeaveOut(reason) = self.languages.judge(stated, &document.text) {
+            return self.remark(reason);
         }
-    }
-
-    /// Adds a document that [`Self::admits`] has let in.
-    pub fn wanted_document(&mut self, document: Document, mended: Option<&'static str>) {
         if let Some(reason) = mended {
             self.remark(reason);
         }
         self.push(Entry::Document(document));
     }
 
-    /// Whether a record with this language header is wanted. If not, that is remarked on.
-    pub fn admits(&mut self, header: &str) -> bool {
-        self.languages.objection_to_header(header).map(|reason| self.remark(reason)).is_none()
+    /// Leaves a record out if its `stated` language is reason enough, which saves reading its text, and says so.
+    pub fn leaves_out(&mut self, stated: &str) -> bool {
+        let Some(Verdict::LeaveOut(reason)) = self.languages.judge_stated(stated) else { return false };
+        self.remark(reason);
+        true
     }
 
     pub fn remark(&mut self, reason: &'static str) {

@@ -5,13 +5,38 @@ use super::{Document, ReadOptions};
 // In order of preference. A dot leads into a nested object.
 const TEXT: &[&str] = &["text", "raw_content", "content", "contents", "body"];
 const URL: &[&str] = &["url", "uri", "warc_headers.warc-target-uri", "metadata.url", "meta.url"];
+const POSSIBLE_URL: &[&str] = &[
+    "u",
+    "URL",
+    "WARC-Target-URI",
+    "metadata.WARC-Target-URI",
+    "meta.warc_headers.warc-target-uri",
+    "link",
+    "source_url",
+    "id",
+];
 const ID: &[&str] = &["id", "warc_headers.warc-record-id"];
+const LANGUAGE: &[&str] = &[
+    "language",
+    "lang",
+    "metadata.language",
+    "metadata.lang",
+    "meta.language",
+    "metadata.identification.label",
+    "meta.identification.label",
+    "metadata.WARC-Identified-Content-Language",
+    "warc_headers.warc-identified-content-language",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Text,
     Url,
+    /// The URL in some corpora, and something else in others. It counts only if it is a web address.
+    PossibleUrl,
     Id,
+    /// A language, or a list with the main one first.
+    Language,
 }
 
 /// The paths of the fields to look for, with their roles; of one role, the preferred come first.
@@ -23,7 +48,9 @@ impl Fields {
         for (role, given, usual) in [
             (Role::Text, &options.text_field, TEXT),
             (Role::Url, &options.url_field, URL),
+            (Role::PossibleUrl, &None, if options.url_field.is_none() { POSSIBLE_URL } else { &[] }),
             (Role::Id, &None, ID),
+            (Role::Language, &None, if options.languages.is_empty() { &[] } else { LANGUAGE }),
         ] {
             match given {
                 Some(path) => fields.push((path.clone(), role)),
@@ -33,14 +60,19 @@ impl Fields {
         Self(fields)
     }
 
-    /// The document that `values`, one for each field, make; `None` if they hold no text. They are used up.
-    pub fn document(&self, values: &mut [Option<String>], record: u64) -> Option<Document> {
+    /// The document that `values`, one for each field, make, and the language that they state; `None` if they hold
+    /// no text. They are used up.
+    pub fn document(&self, values: &mut [Option<String>], record: u64) -> Option<(Document, String)> {
         let mut best = |wanted| {
             let of_role = self.0.iter().zip(&mut *values).filter(|((_, role), _)| *role == wanted);
-            of_role.filter_map(|(_, value)| value.take()).min_by_key(String::is_empty)
+            let found = of_role.filter_map(|(_, value)| value.take());
+            found
+                .filter(|value| wanted != Role::PossibleUrl || is_web_address(value))
+                .min_by_key(String::is_empty)
         };
-        let (url, id) = (best(Role::Url).unwrap_or_default(), best(Role::Id).unwrap_or_default());
-        Some(Document { text: best(Role::Text)?, url, id, record })
+        let url = best(Role::Url).filter(|url| !url.is_empty()).or_else(|| best(Role::PossibleUrl));
+        let [url, id, language] = [url, best(Role::Id), best(Role::Language)].map(Option::unwrap_or_default);
+        Some((Document { text: best(Role::Text)?, url, id, record }, language))
     }
 
     /// What is wrong with a record that has only the fields `present`, as a predicate.
@@ -51,4 +83,8 @@ impl Fields {
             self.0[0].0
         )
     }
+}
+
+fn is_web_address(value: &str) -> bool {
+    value.starts_with("http://") || value.starts_with("https://")
 }

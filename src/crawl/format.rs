@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::warc;
+use super::encoding::marked_as_other;
+
+pub(super) const WARC_MAGIC: &[u8] = b"WARC/";
 
 /// How much content [`Format::of_content`] should see.
 pub(super) const PROBE_BYTES: usize = 1024;
@@ -17,12 +19,23 @@ const UNSUPPORTED: [(&[u8], &str); 5] = [
     (b"\x1f\x8b\x08", "gzip twice"),
 ];
 
+const ARROW: &str = "the file is in Arrow format; convert it to Parquet, as with Dataset.from_file(FILE).to_parquet(NEW) \
+    of Python's datasets, or with pyarrow";
+const ARC: &str = "the file is in ARC format; convert it to WARC with warcio recompress FILE NEW.warc.gz";
+const WACZ: &str = "the file is a WACZ archive; unzip it, and index its folder archive/";
+const WIKI_EXTRACTOR: &str =
+    "the file holds WikiExtractor's <doc> elements; run WikiExtractor again with --json";
+const MEDIAWIKI: &str =
+    "the file is a MediaWiki dump; convert it to JSON Lines with WikiExtractor and its --json";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
     Warc,
     JsonLines,
     Parquet,
     Text,
+    /// Documents in a format that is not read, with advice on converting them.
+    Foreign(&'static str),
 }
 
 /// The parts of a name such as `part-1.jsonl.gz`.
@@ -48,12 +61,15 @@ impl Name {
             "jsonl" | "ndjson" | "json" => Some(Format::JsonLines),
             "parquet" => Some(Format::Parquet),
             "txt" => Some(Format::Text),
+            "arrow" | "feather" => Some(Format::Foreign(ARROW)),
+            "wacz" => Some(Format::Foreign(WACZ)),
             _ => None,
         }
     }
 }
 
-fn after_blanks(start: &[u8]) -> &[u8] {
+/// `start` without a byte order mark and the spaces after it.
+pub(super) fn after_blanks(start: &[u8]) -> &[u8] {
     start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start()
 }
 
@@ -61,26 +77,36 @@ impl Format {
     /// The format that content with this `start` evidently has.
     pub fn of_content(start: &[u8]) -> Option<Self> {
         match after_blanks(start) {
-            text if text.starts_with(warc::MAGIC) => Some(Self::Warc),
+            text if text.starts_with(WARC_MAGIC) => Some(Self::Warc),
             [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => Some(Self::JsonLines),
             [b'P', b'A', b'R', b'1', ..] => Some(Self::Parquet),
+            text if text.starts_with(b"ARROW1\0") => Some(Self::Foreign(ARROW)),
+            text if text.starts_with(b"filedesc://") => Some(Self::Foreign(ARC)),
+            text if text.starts_with(b"<doc id=\"") => Some(Self::Foreign(WIKI_EXTRACTOR)),
+            text if text.starts_with(b"<mediawiki ") => Some(Self::Foreign(MEDIAWIKI)),
             _ => None,
         }
     }
 
-    /// How to read a file. Content counts for more than the name, but a text may start with anything.
+    /// How to read a file. Content counts for more than the name, but a text may start as JSON or
+    /// Parquet does.
     pub fn choose(named: Option<Self>, start: &[u8]) -> Option<Self> {
-        match named {
-            Some(Self::Text) if !start.starts_with(b"WARC/1.") => named,
-            _ => Self::of_content(start).or(named),
+        match (named, Self::of_content(start)) {
+            (_, foreign @ Some(Self::Foreign(_))) => foreign,
+            (Some(Self::Text), _) if !start.starts_with(b"WARC/1.") => named,
+            (_, evident) => evident.or(named),
         }
     }
 }
 
+/// Whether there is a control character near the start of `bytes`, as there is in nearly all compressed data.
+pub(super) fn starts_as_binary(bytes: &[u8]) -> bool {
+    bytes.iter().take(64).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
 /// Whether `start` is neither text nor anything else that this module knows.
 pub(super) fn is_unknown_binary(start: &[u8]) -> bool {
-    let binary = start.iter().take(64).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
-    binary && Format::of_content(start).is_none() && diagnose(start).is_none()
+    starts_as_binary(start) && Format::of_content(start).is_none() && diagnose(start).is_none()
 }
 
 /// What is wrong with a file whose content has this `start`, if it is a familiar mistake.
@@ -93,7 +119,7 @@ pub(super) fn diagnose(start: &[u8]) -> Option<String> {
         [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
             "the file holds a JSON array; make JSON Lines of it with jq -c '.[]'"
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file is in UTF-16; save it as UTF-8",
+        _ if marked_as_other(start).is_some() => "the file is in UTF-16; save it as UTF-8",
         text if text.starts_with(b"version https://git-lfs") => {
             "the file is a Git LFS pointer; run git lfs pull"
         }

@@ -1,6 +1,6 @@
 //! Header blocks, which WARC and HTTP write alike.
 
-use super::entries::utf8;
+use super::encoding::utf8;
 
 /// Where the first empty line starts.
 pub(super) fn find_blank_line(bytes: &[u8]) -> Option<usize> {
@@ -30,13 +30,4 @@ pub(super) fn values<const N: usize>(block: &[u8], names: [&str; N]) -> ([String
         }
     }
     (values, whole)
-}
-
-/// The encoding that a parameter such as `charset="koi8-r"` names in `text`.
-pub(super) fn named_encoding(text: &[u8], parameter: &str) -> Option<&'static encoding_rs::Encoding> {
-    let text = utf8(text).0.to_ascii_lowercase();
-    let value =
-        text.split_once(parameter)?.1.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
-    let label = value.split([' ', '"', '\'', ';', ',']).next()?;
-    encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
 }

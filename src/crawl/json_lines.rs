@@ -5,14 +5,15 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::entries::{Entries, INVALID_UTF8, NO_TEXT, too_large, utf8};
+use super::encoding::utf8;
+use super::entries::{Entries, INVALID_UTF8, NO_TEXT};
 use super::fields::{Fields, Role};
-use super::input::{Input, Stop};
+use super::json_repair::repair;
+use super::lines::trim;
 
 pub(super) struct JsonLines {
     fields: Fields,
     found: Found,
-    line: u64,
 }
 
 /// What the current line holds.
@@ -21,56 +22,33 @@ struct Found {
     /// One for each field.
     values: Vec<Option<String>>,
     null_text: bool,
-    mended: bool,
 }
 
 impl JsonLines {
     pub fn new(fields: Fields) -> Self {
         let found = Found { values: vec![None; fields.0.len()], ..Found::default() };
-        Self { fields, found, line: 0 }
+        Self { fields, found }
     }
 
-    /// Reads one line, and says whether more may follow.
-    pub fn read(&mut self, input: &mut Input, entries: &mut Entries) -> bool {
-        self.line += 1;
-        let piece = input.take_until(|bytes| memchr::memchr(b'\n', bytes));
-        let offset = piece.offset;
-        let sound = !matches!(&piece.stop, Stop::Gap(gap) if gap.sound_until < offset + piece.length);
-        let outcome = match piece.bytes {
-            Some(line) if sound => self.read_line(line, entries),
-            _ => Err(too_large("is a record that")),
-        };
-        match (outcome, &piece.stop) {
-            (_, Stop::Gap(gap)) => entries.loss(offset, gap.describe(offset)),
-            (Err(cause), _) => entries.bad_record("line", self.line, offset, cause),
-            (Ok(()), _) => {}
-        }
-        match piece.stop {
-            Stop::Delimiter => _ = input.take(1),
-            Stop::Gap(_) => {}
-            Stop::End => return false,
-        }
-        true
-    }
-
-    fn read_line(&mut self, line: &[u8], entries: &mut Entries) -> Result<(), String> {
-        let (line, invalid) = utf8(line.trim_ascii());
-        // Files that were joined end to end can have a byte order mark on any line.
-        let line = line.trim_start_matches('\u{feff}');
+    /// Adds the document in the line with this `number`. The error completes "line 3 ...".
+    pub fn read(&mut self, line: &[u8], number: u64, entries: &mut Entries) -> Result<(), String> {
+        let (line, mut mended) = utf8(line);
+        let repaired;
+        let mut line = trim(&line);
         if line.is_empty() {
             return Ok(());
         }
-        self.parse(line, false).or_else(|error| self.parse(line, true).map_err(|_| error)).map_err(
-            |error| {
-                if error.is_eof() {
-                    return "is cut short, or is not a whole JSON object".to_owned();
-                }
-                format!("is not JSON ({})", error.to_string().replace(" line 1 column", " column"))
-            },
-        )?;
-        match self.fields.document(&mut self.found.values, self.line) {
-            Some(document) => {
-                entries.document(document, (invalid || self.found.mended).then_some(INVALID_UTF8))
+        if self.parse(line).is_err() {
+            repaired = repair(line);
+            (line, mended) = (&repaired.0, mended || repaired.1);
+            self.parse(line).map_err(|error| match error.is_eof() {
+                true => "is cut short, or is not a whole JSON object".to_owned(),
+                false => format!("is not JSON ({})", error.to_string().replace(" line 1 column", " column")),
+            })?;
+        }
+        match self.fields.document(&mut self.found.values, number) {
+            Some((document, language)) => {
+                entries.document(document, &language, mended.then_some(INVALID_UTF8))
             }
             None if self.found.null_text => entries.remark(NO_TEXT),
             None => {
@@ -82,11 +60,11 @@ impl JsonLines {
         Ok(())
     }
 
-    fn parse(&mut self, line: &str, lenient: bool) -> serde_json::Result<()> {
+    fn parse(&mut self, line: &str) -> serde_json::Result<()> {
         self.found.values.fill(None);
-        (self.found.null_text, self.found.mended) = (false, false);
+        self.found.null_text = false;
         let mut parser = serde_json::Deserializer::from_str(line);
-        parser.deserialize_any(Value { fields: &self.fields, path: "", found: &mut self.found, lenient })?;
+        parser.deserialize_any(Value { fields: &self.fields, path: "", found: &mut self.found })?;
         parser.end()
     }
 }
@@ -96,13 +74,11 @@ struct Value<'a> {
     fields: &'a Fields,
     path: &'a str,
     found: &'a mut Found,
-    /// Whether to read text as bytes, which lets in half a surrogate pair and raw control characters.
-    lenient: bool,
 }
 
 impl Value<'_> {
-    fn is_text(&self) -> bool {
-        self.fields.0.iter().any(|(path, role)| *role == Role::Text && path == self.path)
+    fn has_role(&self, wanted: Role) -> bool {
+        self.fields.0.iter().any(|(path, role)| *role == wanted && path == self.path)
     }
 
     fn keep<E>(self, value: &str, is_string: bool) -> Result<(), E> {
@@ -119,11 +95,7 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
-        if self.lenient && self.is_text() {
-            parser.deserialize_bytes(self)
-        } else {
-            parser.deserialize_any(self)
-        }
+        parser.deserialize_any(self)
     }
 }
 
@@ -135,28 +107,25 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Self { fields, path: parent, found, lenient } = self;
+        let Self { fields, path: parent, found } = self;
         while let Some(path) = map.next_key_seed(Key { fields, parent })? {
             match path {
-                Some(path) => map.next_value_seed(Value { fields, path, found, lenient })?,
+                Some(path) => map.next_value_seed(Value { fields, path, found })?,
                 None => _ = map.next_value::<IgnoredAny>()?,
             }
         }
         Ok(())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        if self.has_role(Role::Language) {
+            items.next_element_seed(self)?;
+        }
         IgnoredAny.visit_seq(items).map(drop)
     }
 
     fn visit_str<E>(self, value: &str) -> Result<(), E> {
         self.keep(value, true)
-    }
-
-    fn visit_bytes<E>(self, value: &[u8]) -> Result<(), E> {
-        let (text, mended) = utf8(value);
-        self.found.mended |= mended;
-        self.keep(&text, true)
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<(), E> {
@@ -167,8 +136,8 @@ impl<'de> Visitor<'de> for Value<'_> {
         self.keep(&value.to_string(), false)
     }
 
-    fn visit_f64<E>(self, _: f64) -> Result<(), E> {
-        Ok(())
+    fn visit_f64<E>(self, value: f64) -> Result<(), E> {
+        self.keep(&value.to_string(), false)
     }
 
     fn visit_bool<E>(self, _: bool) -> Result<(), E> {
@@ -176,7 +145,7 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     fn visit_unit<E>(self) -> Result<(), E> {
-        self.found.null_text |= self.is_text();
+        self.found.null_text |= self.has_role(Role::Text);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@
 //! [`typed`] reads the files that people write themselves.
 
 mod document;
+mod encoding;
 mod entries;
 mod fetch;
 mod fields;
@@ -14,7 +15,10 @@ mod html;
 mod http;
 mod input;
 mod json_lines;
+mod json_repair;
 mod language;
+mod line_records;
+mod lines;
 mod page;
 mod parquet_rows;
 mod plain_text;

@@ -1,13 +1,14 @@
 //! Makes a document of a WARC record.
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
 use super::entries::{Entries, INVALID_UTF8, NO_TEXT};
-use super::header::{self, named_encoding};
-use super::http::{Payload, Response};
-use super::{Document, html};
+use super::http::{self, Payload, Response};
+use super::{Document, encoding, header, html};
+use crate::text::is_han;
 
 const NOT_TEXT: &str = "left out for having neither text nor HTML";
+const CUT: &str = "cut short by the crawler";
 
 /// The fields of a record's header that matter; those that it lacks are empty.
 pub(super) struct Header {
@@ -16,6 +17,8 @@ pub(super) struct Header {
     id: String,
     languages: String,
     content_type: String,
+    /// Whether the crawler cut the body short, or put its rest in `continuation` records.
+    partial: bool,
     pub length: Option<u64>,
 }
 
@@ -40,8 +43,11 @@ impl Header {
             "WARC-Identified-Content-Language",
             "Content-Type",
             "Content-Length",
+            "WARC-Truncated",
+            "WARC-Segment-Number",
         ];
-        let ([mut kind, mut url, id, languages, content_type, length], whole) = header::values(block, names);
+        let ([mut kind, mut url, id, languages, content_type, length, truncated, segment], whole) =
+            header::values(block, names);
         kind.make_ascii_lowercase();
         // WARC 1.0 showed the URI in angle brackets, and wget follows it.
         if let Some(bare) = url.strip_prefix('<').and_then(|url| url.strip_suffix('>')) {
@@ -49,12 +55,25 @@ impl Header {
         }
         let version = block.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
         let whole = whole && !kind.is_empty() && version.len() <= "WARC/0.18".len();
-        (Self { kind, url, id, languages, content_type, length: length.parse().ok() }, whole)
+        let partial = !(truncated.is_empty() && segment.is_empty());
+        (Self { kind, url, id, languages, content_type, partial, length: length.parse().ok() }, whole)
     }
 
     /// Why a record whose body starts so holds no page.
     pub fn objection(&self, start: &[u8]) -> Option<&'static str> {
         if let Content::Other(reason) = self.content(start) { Some(reason) } else { None }
+    }
+
+    /// The encoding of the record's page, unless a byte order mark overrides it.
+    fn encoding(&self, page: &Payload, content_type: &str, is_html: bool) -> &'static Encoding {
+        let declared = encoding::named(content_type.as_bytes(), "charset")
+            .or_else(|| is_html.then(|| html::declared_encoding(&page.bytes)).flatten());
+        match declared {
+            Some(declared) => declared,
+            // The text of a WET file has been decoded once, and written as UTF-8.
+            None if self.kind == "conversion" && !is_html => UTF_8,
+            None => encoding::guess(&page.bytes, &self.url, page.cut),
+        }
     }
 
     fn content<'a>(&self, body: &'a [u8]) -> Content<'a> {
@@ -73,14 +92,12 @@ impl Header {
                     Content::Other("left out for having a redirect or an error status")
                 }
                 Some(response) if media(&response.content_type).is_some() => Content::Response(response),
-                Some(response)
-                    if response.content_type.is_empty()
-                        && response.body.trim_ascii_start().starts_with(b"<") =>
-                {
+                Some(response) if response.content_type.is_empty() && http::is_markup(response.body) => {
                     Content::Response(response)
                 }
                 _ => Content::Other(NOT_TEXT),
             },
+            "continuation" => Content::Other("left out for being a later segment of another record"),
             _ => Content::Other("left out for having a request, a revisit or metadata"),
         }
     }
@@ -113,48 +130,38 @@ impl Record<'_> {
     /// Adds the record's document, or the reason why it has none.
     pub fn read(self, entries: &mut Entries) {
         let Self { header, body, number, offset, whole } = self;
-        let stated = !header.languages.is_empty();
-        let (text, remark, cut) = match header.content(body) {
+        let cut = header.partial || !whole;
+        let (payload, content_type, unstated) = match header.content(body) {
             Content::Preface => return,
             Content::Other(reason) => return entries.remark(reason),
-            _ if stated && !entries.admits(&header.languages) => return,
-            Content::Bare => {
-                let (text, remark) = text(body, &header.content_type, Media::Text);
-                (text, remark, !whole)
-            }
-            Content::Response(response) => match response.payload() {
-                Ok(Payload { bytes, cut }) => {
-                    let (text, remark) = text(&bytes, &response.content_type, Media::Html);
-                    (
-                        text,
-                        if cut && whole { Some("cut short by the crawler") } else { remark },
-                        cut || !whole,
-                    )
-                }
+            _ if entries.leaves_out(&header.languages) => return,
+            Content::Bare => (Payload { bytes: body.into(), cut }, header.content_type.clone(), Media::Text),
+            Content::Response(response) => match response.payload(cut) {
+                Ok(payload) => (payload, response.content_type, Media::Html),
                 Err(cause) => return entries.loss(offset, cause),
             },
         };
-        let mut document = Document { url: header.url, text, id: header.id, record: number };
-        if cut {
+        let is_html = media(&content_type).unwrap_or(unstated) == Media::Html;
+        let (decoded, encoding, mended) =
+            header.encoding(&payload, &content_type, is_html).decode(&payload.bytes);
+        let mut text = if is_html { html::text(&decoded, payload.cut) } else { decoded.into_owned() };
+        if payload.cut {
             // Half a word would be counted as a word.
-            let kept = document.text.trim_end_matches(|letter: char| !letter.is_whitespace()).len();
-            document.text.truncate(kept);
-            if kept == 0 {
-                return entries.remark(NO_TEXT);
-            }
+            text.truncate(
+                text.trim_end_matches(|letter: char| !letter.is_whitespace() && !is_han(letter)).len(),
+            );
         }
-        if stated { entries.wanted_document(document, remark) } else { entries.document(document, remark) }
+        let remark = match mended {
+            // What damage has cut is told as a loss.
+            _ if payload.cut && whole => Some(CUT),
+            true if encoding == UTF_8 => Some(INVALID_UTF8),
+            true => Some("had bytes outside their encoding replaced"),
+            false => None,
+        };
+        if payload.cut && text.is_empty() {
+            return remark.into_iter().chain([NO_TEXT]).for_each(|remark| entries.remark(remark));
+        }
+        let document = Document { url: header.url, text, id: header.id, record: number };
+        entries.document(document, &header.languages, remark);
     }
-}
-
-/// A page's text, and a remark if it was mended; one of no type is taken as `unstated`.
-/// The encoding is that of the byte order mark, the header or the
-/// page, in that order, or else UTF-8.
-fn text(page: &[u8], content_type: &str, unstated: Media) -> (String, Option<&'static str>) {
-    let is_html = media(content_type).unwrap_or(unstated) == Media::Html;
-    let declared = named_encoding(content_type.as_bytes(), "charset")
-        .or_else(|| is_html.then(|| html::declared_encoding(page)).flatten());
-    let (decoded, encoding, mended) = declared.unwrap_or(UTF_8).decode(page);
-    let remark = if encoding == UTF_8 { INVALID_UTF8 } else { "had bytes outside their encoding replaced" };
-    (if is_html { html::text(&decoded) } else { decoded.into_owned() }, mended.then_some(remark))
 }

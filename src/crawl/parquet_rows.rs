@@ -10,7 +10,8 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::MAX_TEXT_BYTES;
-use super::entries::{Entries, INVALID_UTF8, NO_TEXT, too_large, utf8};
+use super::encoding::utf8;
+use super::entries::{Entries, INVALID_UTF8, NO_TEXT, too_large};
 use super::fields::{Fields, Role};
 
 const BATCH_ROWS: usize = 64;
@@ -49,13 +50,18 @@ impl ParquetRows {
         let schema = file.metadata().file_metadata().schema_descr().columns();
         let paths: Vec<_> = schema.iter().map(|column| column.path().string()).collect();
         let find = |(wanted, role): &(String, Role)| {
-            let at = paths.iter().position(|path| path == wanted)?;
+            let may_be_list = *role == Role::Language;
+            let is_wanted = |path: &String| match path.strip_prefix(wanted) {
+                Some(".list.element" | ".list.item") => may_be_list,
+                rest => rest == Some(""),
+            };
+            let at = paths.iter().position(is_wanted)?;
             let usable = match schema[at].physical_type() {
                 Type::BYTE_ARRAY => true,
                 Type::INT64 => *role == Role::Id,
                 _ => false,
             };
-            (usable && schema[at].max_rep_level() == 0).then_some(at)
+            (usable && (may_be_list || schema[at].max_rep_level() == 0)).then_some(at)
         };
         let columns: Vec<_> = fields.0.iter().map(find).collect();
         if !fields.0.iter().zip(&columns).any(|((_, role), column)| *role == Role::Text && column.is_some()) {
@@ -108,10 +114,12 @@ impl ParquetRows {
         let mut values: Vec<_> =
             cells.map(|cell| cell.inspect(|cell| mended |= cell.1).map(|cell| cell.0)).collect();
         match self.fields.document(&mut values, self.rows) {
-            Some(document) if document.text.len() > MAX_TEXT_BYTES => {
+            Some((document, _)) if document.text.len() > MAX_TEXT_BYTES => {
                 entries.bad_record("row", self.rows, self.offset, too_large("holds a text that"));
             }
-            Some(document) => entries.document(document, mended.then_some(INVALID_UTF8)),
+            Some((document, language)) => {
+                entries.document(document, &language, mended.then_some(INVALID_UTF8))
+            }
             None => entries.remark(NO_TEXT),
         }
     }
@@ -153,18 +161,21 @@ impl ParquetRows {
     }
 }
 
-/// The next `count` cells of a column in which the definition level `present` marks those that are not null.
+/// The next `count` cells of a column in which the definition level `present` marks those that are not null. Of a
+/// list, the cell is the first item.
 fn cells<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
     count: usize,
     present: i16,
     to_text: impl Fn(&T::T) -> (String, bool),
 ) -> Result<Vec<Cell>, ParquetError> {
-    let (mut levels, mut values) = (Vec::new(), Vec::new());
-    if reader.read_records(count, Some(&mut levels), None, &mut values)?.0 != count {
+    let (mut levels, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    if reader.read_records(count, Some(&mut levels), Some(&mut repetitions), &mut values)?.0 != count {
         return Err(ParquetError::EOF("a column ends early".to_owned()));
     }
-    levels.resize(count, present);
+    levels.resize(levels.len().max(count), present);
+    repetitions.resize(levels.len(), 0);
     let mut values = values.iter().map(to_text);
-    Ok(levels.iter().map(|&level| if level == present { values.next() } else { None }).collect())
+    let items = levels.iter().map(|&level| if level == present { values.next() } else { None });
+    Ok(items.zip(repetitions).filter(|(_, repetition)| *repetition == 0).map(|(cell, _)| cell).collect())
 }

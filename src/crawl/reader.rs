@@ -4,24 +4,26 @@ use std::fs::File;
 use std::io::Cursor;
 use std::path::Path;
 
+use super::encoding::marked_as_other;
 use super::entries::Entries;
 use super::fields::Fields;
 use super::format::{self, Format, Name, PROBE_BYTES};
 use super::input::{Input, Stop};
 use super::json_lines::JsonLines;
 use super::language::LanguageFilter;
+use super::line_records::LineRecords;
 use super::parquet_rows::ParquetRows;
 use super::unpack::Unpacker;
 use super::warc::Warc;
 use super::{Entry, ReadOptions, plain_text};
-use crate::Result;
 use crate::error::At;
+use crate::{Error, Result};
 
 enum State {
     Warc(Warc),
-    JsonLines(JsonLines),
+    Lines(LineRecords),
     Parquet(Box<ParquetRows>),
-    Text,
+    Text { by_line: bool },
     Finished,
 }
 
@@ -37,8 +39,22 @@ pub struct Reader {
 impl Reader {
     /// Opens a file. It is an error only if the system refuses that.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        Self::open_within(u64::MAX, path, options)
+    }
+
+    /// [`Self::open`], but it is also an error if unpacking the file takes more than `memory` bytes.
+    pub(crate) fn open_within(memory: u64, path: &Path, options: &ReadOptions) -> Result<Self> {
         let file = File::open(path).at(path)?;
         let unpacker = file.try_clone().and_then(|file| Unpacker::new(Box::new(file), path)).at(path)?;
+        let window = unpacker.window_bytes();
+        if window > memory || !can_allocate(window) {
+            return Err(Error::Failed(format!(
+                "{} needs {} MiB of memory for its zstd window, which is more than this process may use. Allow it \
+                 more, or on another machine unpack the file with `zstd -d --long=31`",
+                path.display(),
+                window >> 20
+            )));
+        }
         Ok(Self::new(path, unpacker, Some(file), options))
     }
 
@@ -58,7 +74,7 @@ impl Reader {
         let compressed = unpacker.is_compressed();
         let entries = Entries::new(LanguageFilter::new(&options.languages));
         let mut reader = Self { input: Input::new(unpacker), state: State::Finished, entries, bytes_read: 0 };
-        match reader.start(&Name::of(path), compressed, file, Fields::new(options)) {
+        match reader.start(&Name::of(path), compressed, file, options) {
             Ok(state) => reader.state = state,
             Err(cause) => reader.entries.loss(reader.input.offset(), cause),
         }
@@ -71,7 +87,7 @@ impl Reader {
         name: &Name,
         compressed: bool,
         file: Option<File>,
-        fields: Fields,
+        options: &ReadOptions,
     ) -> Result<State, String> {
         let Self { input, entries, .. } = self;
         let named = name.format();
@@ -85,9 +101,14 @@ impl Reader {
         let damaged = input.gap().is_some();
         let start = input.peek(PROBE_BYTES);
         let format = Format::choose(named, start);
+        // Only in UTF-8 can the ends of lines be found before decoding.
+        let text = match options.lines {
+            true if marked_as_other(start).is_none() => State::Lines(LineRecords::new(None)),
+            by_line => State::Text { by_line },
+        };
         // Any content is a text, unless the name promises a compression that is not there.
         if format == Some(Format::Text) && (compressed || !name.compressed) {
-            return Ok(State::Text);
+            return Ok(text);
         }
         if start.is_empty() && !damaged {
             return if entries.is_empty() {
@@ -96,22 +117,35 @@ impl Reader {
                 Ok(State::Finished)
             };
         }
+        if let Some(Format::Foreign(advice)) = format {
+            return Err(advice.to_owned());
+        }
         entries.diagnosis = format::diagnose(start).filter(|_| !damaged);
+        let fields = Fields::new(options);
         match format {
             Some(Format::Warc) => Ok(State::Warc(Warc::default())),
-            Some(Format::JsonLines) => Ok(State::JsonLines(JsonLines::new(fields))),
+            Some(Format::JsonLines) => Ok(State::Lines(LineRecords::new(Some(JsonLines::new(fields))))),
             Some(Format::Parquet) => {
                 let file =
                     file.filter(|_| !compressed).ok_or("the Parquet file is packed; unpack it first")?;
                 Ok(State::Parquet(Box::new(ParquetRows::open(file, fields)?)))
             }
-            Some(Format::Text) if entries.diagnosis.is_none() => Ok(State::Text),
+            Some(Format::Text) if entries.diagnosis.is_none() => Ok(text),
             _ => {
                 Err("the file is not WET, WARC, JSON Lines or Parquet; if it is text, name it .txt"
                     .to_owned())
             }
         }
     }
+}
+
+/// Whether the system grants so many bytes of memory now. They are not touched, so asking costs nothing.
+fn can_allocate(bytes: u64) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let granted = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    // The optimiser may take an allocation that is never used to have succeeded.
+    std::hint::black_box(&probe);
+    granted
 }
 
 impl Iterator for Reader {
@@ -124,10 +158,10 @@ impl Iterator for Reader {
             }
             let more = match &mut self.state {
                 State::Warc(warc) => warc.read(&mut self.input, &mut self.entries),
-                State::JsonLines(lines) => lines.read(&mut self.input, &mut self.entries),
+                State::Lines(lines) => lines.read(&mut self.input, &mut self.entries),
                 State::Parquet(rows) => rows.read(&mut self.entries),
-                State::Text => {
-                    plain_text::read(&mut self.input, &mut self.entries);
+                State::Text { by_line } => {
+                    plain_text::read(&mut self.input, *by_line, &mut self.entries);
                     false
                 }
                 State::Finished => return None,

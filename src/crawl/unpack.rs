@@ -4,12 +4,19 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use flate2::{Decompress, Status};
-use zstd::stream::raw::Operation;
+use zstd::stream::raw::{DParameter, Operation};
+use zstd::zstd_safe::{FrameHeaderStatus, get_frame_header};
 
-use super::format;
+use super::{MAX_TEXT_BYTES, format};
 
 pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+
+/// Starts the skippable frame in which a `.warc.zst` file keeps its dictionary. A length of four bytes follows.
+const DICTIONARY_MAGIC: &[u8] = b"\x5d\x2a\x4d\x18";
+
+/// The window of `zstd --long=31`, which is the most that zstd writes.
+const MAX_WINDOW_LOG: u32 = if usize::BITS == 64 { 31 } else { 30 };
 
 /// How many times over a file may be read in search of members that a damaged one ran into.
 const REREADS: u64 = 4;
@@ -60,6 +67,19 @@ impl Codec {
         Self::Gzip(Decompress::new_gzip(15))
     }
 
+    /// `dictionary` may be empty, or itself compressed.
+    fn zstd(mut dictionary: Vec<u8>) -> io::Result<Self> {
+        if dictionary.starts_with(ZSTD_MAGIC) {
+            let packed = std::mem::take(&mut dictionary);
+            zstd::Decoder::with_buffer(&packed[..])?
+                .take(MAX_TEXT_BYTES as u64)
+                .read_to_end(&mut dictionary)?;
+        }
+        let mut decoder = zstd::stream::raw::Decoder::with_dictionary(&dictionary)?;
+        decoder.set_parameter(DParameter::WindowLogMax(MAX_WINDOW_LOG))?;
+        Ok(Self::Zstd(decoder))
+    }
+
     /// The first bytes decide. The name does only where they are damaged past recognition.
     fn detect(start: &[u8], path: &Path) -> io::Result<Option<Self>> {
         let skippable_frame = matches!(start, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
@@ -71,7 +91,7 @@ impl Codec {
         };
         Ok(match extension {
             "gz" => Some(Self::gzip()),
-            "zst" => Some(Self::Zstd(zstd::stream::raw::Decoder::new()?)),
+            "zst" => Some(Self::zstd(Vec::new())?),
             _ => None,
         })
     }
@@ -160,6 +180,16 @@ impl Unpacker {
         self.codec.is_some()
     }
 
+    /// The memory that the file's first zstd frame needs, before any of it is read. Other files need none to speak of.
+    pub fn window_bytes(&self) -> u64 {
+        match get_frame_header(self.file.buffer()) {
+            Ok(FrameHeaderStatus::Complete(frame)) if frame.windowSize <= 1 << MAX_WINDOW_LOG => {
+                frame.windowSize.min(frame.frameContentSize)
+            }
+            _ => 0,
+        }
+    }
+
     /// How much of the file has been read. It never falls.
     pub fn bytes_read(&self) -> u64 {
         self.furthest.max(self.now.packed)
@@ -181,6 +211,16 @@ impl Unpacker {
     }
 
     fn step(&mut self, output: &mut [u8]) -> io::Result<Option<Gap>> {
+        if matches!(self.codec, Some(Codec::Zstd(_)))
+            && self.now.packed == self.member.packed
+            && let Some(dictionary) = self.peek_dictionary()?
+        {
+            // The decoder passes over the frame itself, as over any skippable one.
+            match Codec::zstd(dictionary) {
+                Ok(codec) => self.codec = Some(codec),
+                Err(error) => return self.recover(Some(format!("its dictionary: {error}"))),
+            }
+        }
         let Some(codec) = &mut self.codec else {
             let count = self.file.read(output)? as u64;
             self.now = Place { packed: self.now.packed + count, content: self.now.content + count };
@@ -208,6 +248,21 @@ impl Unpacker {
         }
     }
 
+    /// The dictionary in the frame that starts here, if it is such a frame. Files that were joined have several.
+    fn peek_dictionary(&mut self) -> io::Result<Option<Vec<u8>>> {
+        if self.file.fill_buf()?.first() != DICTIONARY_MAGIC.first() {
+            return Ok(None);
+        }
+        let (mut header, mut dictionary) = (Vec::new(), Vec::new());
+        self.file.by_ref().take(8).read_to_end(&mut header)?;
+        if let Some(Ok(length)) = header.strip_prefix(DICTIONARY_MAGIC).map(<[u8; 4]>::try_from) {
+            let length = u64::from(u32::from_le_bytes(length)).min(MAX_TEXT_BYTES as u64);
+            self.file.by_ref().take(length).read_to_end(&mut dictionary)?;
+        }
+        self.go_to(self.now.packed)?;
+        Ok((!dictionary.is_empty()).then_some(dictionary))
+    }
+
     /// Moves on from a member that has a `fault`, or else lacks its end, to the next one.
     fn recover(&mut self, fault: Option<String>) -> io::Result<Option<Gap>> {
         let Some(codec) = &mut self.codec else { return Ok(None) };
@@ -227,7 +282,16 @@ impl Unpacker {
             return Ok(None);
         }
         let only_cut = fault.is_none() && self.finished;
-        let fault = fault.map_or("is cut short".to_owned(), |fault| format!("is damaged ({fault})"));
+        let fault = match fault {
+            None => "is cut short".to_owned(),
+            Some(fault) if fault.contains("not enough memory") => {
+                "needs more memory than this process may use".to_owned()
+            }
+            Some(fault) if fault == "Dictionary mismatch" => {
+                "needs a dictionary that the file lacks; unpack it with zstd -d -D DICTIONARY".to_owned()
+            }
+            Some(fault) => format!("is damaged ({fault})"),
+        };
         Ok(Some(Gap {
             cause: format!("the {name} at byte {} of the file {fault}", failed.packed),
             sound_until: if only_cut { self.now.content } else { failed.content },

@@ -7,11 +7,10 @@ use memchr::memmem;
 
 use super::MAX_TEXT_BYTES;
 use super::entries::{Entries, too_large};
+use super::format::WARC_MAGIC as MAGIC;
 use super::header::find_blank_line;
 use super::input::{Input, Stop};
 use super::page::{Header, Record};
-
-pub(super) const MAGIC: &[u8] = b"WARC/";
 
 /// What follows each record.
 const TRAILER: &[u8] = b"\r\n\r\n";

@@ -17,6 +17,7 @@ pub use phrase::{
     sentences, symbols,
 };
 pub(crate) use plain::{PLAIN_BYTES, plain_words};
+pub(crate) use words::is_han;
 pub use words::{Word, edges, has_words, is_word_char, words};
 
 /// Changes whenever a text could be split or folded differently. Shards record it.

@@ -47,7 +47,8 @@ pub fn is_word_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || !c.is_ascii() && c.is_alphanumeric() && !is_combining_mark(c)
 }
 
-pub(super) fn is_han(c: char) -> bool {
+/// Whether `c` is a Han character, each of which is a word.
+pub(crate) fn is_han(c: char) -> bool {
     matches!(c as u32, 0x3007 | 0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF)
 }
 

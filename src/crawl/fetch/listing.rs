@@ -8,7 +8,7 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::client::{Client, Fault};
-use crate::crawl::typed::lines;
+use crate::crawl::lines::lines;
 use crate::{Error, Result};
 
 /// A listing of 100,000 files has about 11 MB.

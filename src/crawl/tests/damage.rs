@@ -135,6 +135,11 @@ fn a_familiar_mistake_is_named() {
         ("a.json", b"[\n {\n  \"text\": \"one\"\n }\n]", "JSON array"),
         ("a.jsonl.xz", b"\xfd7zXZ\0", "packed with xz"),
         ("a.txt", b"\x7fELF\0\0\0", "binary"),
+        ("a.txt", b"Shares of\nNestl\xe9 rose", "line 2 is not UTF-8"),
+        ("a.arrow", b"\xff\xff\xff\xff\x78\0\0\0", "convert it to Parquet"),
+        ("a.arc.gz", &gzip(b"filedesc://a.arc 0.0.0.0 20050614070144 text/plain 76\n"), "warcio recompress"),
+        ("wiki_00", b"<doc id=\"12\" url=\"a\" title=\"b\">\nb\n</doc>\n", "--json"),
+        ("wiki_00.txt", b"<doc id=\"12\" url=\"a\" title=\"b\">\nb\n</doc>\n", "--json"),
         ("a.gz", &gzip(b"some notes"), "not WET"),
     ] {
         let outcome = read(name, content);

@@ -48,6 +48,37 @@ fn a_text_file_is_one_document_without_a_url() {
     assert_eq!(read("a.txt.gz", gzip("cities such\nas Zürich\n".as_bytes())).documents, expected);
 }
 
+const BY_LINE: ReadOptions =
+    ReadOptions { text_field: None, url_field: None, languages: Vec::new(), lines: true };
+
+#[test]
+fn each_line_of_a_text_file_can_be_a_document() {
+    let text = "\u{feff}red fox\r\n\r\n Zürich \rlast\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for file in [text.into(), gzip(text.as_bytes()), utf16] {
+        let outcome = read_with("a.txt", file, &BY_LINE);
+        assert_eq!(outcome.clean_texts(), ["red fox", "Zürich", "last"]);
+        assert!(outcome.documents.iter().map(|document| document.record).eq([1, 3, 4]));
+    }
+}
+
+#[test]
+fn a_line_that_is_garbled_or_cut_is_lost_alone() {
+    let outcome = read_with("a.txt", b"one\nNestl\xe9\nthree", &BY_LINE);
+    assert_eq!(outcome.texts(), ["one", "three"]);
+    outcome.assert_one_loss(4, "line 2 is not UTF-8");
+    let packed = gzip(b"one\ntwo wor");
+    let outcome = read_with("a.txt.gz", &packed[..packed.len() - 8], &BY_LINE);
+    assert_eq!(outcome.texts(), ["one"]);
+    outcome.assert_one_loss(4, "cut short");
+}
+
+#[test]
+fn options_that_an_earlier_release_stored_are_read() {
+    let stored = r#"{"text_field": null, "url_field": null, "languages": []}"#;
+    assert_eq!(serde_json::from_str::<ReadOptions>(stored).unwrap(), ReadOptions::default());
+}
+
 /// What warcio and Python's own HTML parser make of a file.
 fn pages_of_warcio(path: &Path) -> Vec<(u64, String, bool, String)> {
     let python = std::env::var_os("PYTHON").unwrap_or("python3".into());

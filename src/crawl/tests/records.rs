@@ -98,6 +98,105 @@ fn a_response_that_the_crawler_cut_keeps_its_whole_words() {
 }
 
 #[test]
+fn a_body_that_is_already_decoded_is_read_under_any_stale_header() {
+    let starts = (b' '..=b'~').map(|first| format!("{}he river runs through the town", first as char));
+    let others = [
+        "2024\r\nwas a good year",
+        "1\r\nChapter one",
+        "0\r\n\r\nis a number",
+        "Face; the rest",
+        "\u{feff}ok",
+    ];
+    for body in starts.chain(others.map(String::from)) {
+        for coding in ["gzip", "deflate", "br", "zstd"] {
+            let headers = format!(
+                "Content-Type: text/plain\r\nContent-Encoding: {coding}\r\nTransfer-Encoding: chunked"
+            );
+            let outcome = read("a.warc", response(&headers, body.as_bytes()));
+            let expected = vec![body.trim_start_matches('\u{feff}')];
+            assert_eq!((outcome.clean_texts(), &outcome.remarks), (expected, &vec![]), "{coding}");
+        }
+    }
+}
+
+#[test]
+fn a_trailer_does_not_cut_a_chunked_body() {
+    let headers = "Content-Type: text/plain\r\nTransfer-Encoding: chunked";
+    let outcome = read("a.warc", response(headers, b"7\r\none two\r\n0\r\nExpires: never\r\n\r\n"));
+    assert_eq!((outcome.clean_texts(), &outcome.remarks), (vec!["one two"], &vec![]));
+}
+
+#[test]
+fn a_record_that_says_it_is_cut_loses_only_its_last_word_and_is_counted() {
+    let cut = |field: &str, media: &str, body: &[u8]| {
+        let message = [format!("HTTP/1.1 200 OK\r\nContent-Type: {media}\r\n\r\n").as_bytes(), body].concat();
+        record(&format!("WARC-Type: response\r\n{field}"), &message)
+    };
+    let file = [
+        cut("WARC-Truncated: length", "text/html", b"<p>to Amster"),
+        cut("WARC-Truncated: time", "text/html", b"<p>to Rome</p><di"),
+        cut("WARC-Truncated: length", "text/plain", &"São Zü".as_bytes()[..7]),
+        cut("WARC-Truncated: length", "text/plain", &"北京大学".as_bytes()[..10]),
+        cut("WARC-Segment-Number: 1", "text/plain", b"to Lis"),
+        record("WARC-Type: continuation\r\nWARC-Segment-Number: 2", b"bon"),
+    ];
+    let outcome = read("a.warc", file.concat());
+    assert_eq!(outcome.clean_texts(), ["to ", "to Rome\n", "São ", "北京大", "to "]);
+    assert_eq!(outcome.remarks[..5], ["cut short by the crawler"; 5]);
+    assert_eq!(outcome.remarks[5..], ["left out for being a later segment of another record"]);
+}
+
+#[test]
+fn a_page_that_declares_no_encoding_is_read_as_a_browser_reads_it() {
+    use encoding_rs::{SHIFT_JIS, UTF_8, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, text) in [
+        (WINDOWS_1252, "São Paulo é a maior cidade do país"),
+        (WINDOWS_1251, "Москва является столицей России"),
+        (SHIFT_JIS, "東京は日本の首都です"),
+        (UTF_8, "São Paulo, Москва, 東京"),
+    ] {
+        let page = encoding.encode(text).0;
+        let file = [
+            response(
+                "Content-Type: text/html",
+                &[b"<meta name=description content='charset=koi8-r'>", &*page].concat(),
+            ),
+            record("WARC-Type: resource\r\nWARC-Target-URI: odd://A.Org/\r\nContent-Type: text/plain", &page),
+        ];
+        let outcome = read("a.warc", file.concat());
+        assert_eq!((outcome.clean_texts(), &outcome.remarks), (vec![text; 2], &vec![]));
+    }
+}
+
+#[test]
+fn a_zstd_file_may_bring_its_dictionary() {
+    let file = |text: &str, pack_dictionary: bool| {
+        let dictionary = wet(text);
+        let frame =
+            ::zstd::bulk::Compressor::with_dictionary(3, &dictionary).unwrap().compress(&wet(text)).unwrap();
+        assert!(::zstd::decode_all(&frame[..]).is_err(), "the frame needs its dictionary");
+        let stored = if pack_dictionary { zstd(&dictionary) } else { dictionary };
+        [&0x184D_2A5D_u32.to_le_bytes()[..], &(stored.len() as u32).to_le_bytes(), &stored, &frame, &frame]
+            .concat()
+    };
+    let joined = [file("one", false), file("two words", true)].concat();
+    assert_eq!(read("a.warc.zst", joined).clean_texts(), ["one", "one", "two words", "two words"]);
+}
+
+#[test]
+fn the_widest_zstd_window_is_read_if_memory_allows() {
+    let mut packed = zstd(&wet("one"));
+    // The byte after a frame's descriptor gives the window as a power of two, from 2^10.
+    packed[5] = (31 - 10) << 3;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, packed).unwrap();
+    let open = |memory| Reader::open_within(memory, file.path(), &ReadOptions::default());
+    assert_eq!(Outcome::of(open(4 << 30).unwrap()).clean_texts(), ["one"]);
+    let message = open(1 << 30).err().unwrap().to_string();
+    assert!(message.contains("needs 2048 MiB of memory"), "{message}");
+}
+
+#[test]
 fn the_declared_encoding_is_used() {
     let file = [
         response("Content-Type: text/html; Charset=\"ISO-8859-1\"", b"<meta charset=utf-8>caf\xe9"),
@@ -157,9 +256,18 @@ fn the_main_language_of_the_header_decides_or_else_the_text() {
 }
 
 #[test]
+fn a_menu_in_the_middle_of_a_long_page_does_not_decide_its_language() {
+    let prose = "The river runs through the old town, and people walk along it in the evening.\n".repeat(40);
+    let menu = "Deutsch\nEspañol\nРусский язык\nFrançais\nУкраїнська мова\n".repeat(20);
+    let page = [&*prose, &menu, &prose].concat();
+    let options = ReadOptions { languages: vec!["eng".into()], ..ReadOptions::default() };
+    assert!(read_with("a.wet", wet(&page), &options).clean_texts() == [&page]);
+}
+
+#[test]
 fn a_language_code_is_checked() {
     let check = |code: &str| ReadOptions { languages: vec![code.into()], ..ReadOptions::default() }.check();
-    assert!(["eng", "isl", "zho", "cmn"].into_iter().all(|code| check(code).is_ok()));
+    assert!(["eng", "isl", "que", "bih", "zho", "cmn"].into_iter().all(|code| check(code).is_ok()));
     assert!(["en", "ger", ""].into_iter().all(|code| check(code).is_err()));
     assert!(check("Polish").unwrap_err().to_string().ends_with("such as pol"));
 }

@@ -32,6 +32,44 @@ fn the_usual_fields_are_found_unaided() {
 }
 
 #[test]
+fn a_url_is_found_in_a_field_that_may_hold_something_else() {
+    let file = r#"{"text": "HPLT", "u": "http://a/", "id": "b8ff"}
+        {"text": "Dolma", "id": "https://b/", "url": ""}
+        {"text": "DCLM", "metadata": {"WARC-Target-URI": "http://c/"}}
+        {"text": "none", "id": "<urn:1>", "u": "a user"}"#;
+    let urls: Vec<_> = read("a.jsonl", file).documents.into_iter().map(|document| document.url).collect();
+    assert_eq!(urls, ["http://a/", "https://b/", "http://c/", ""]);
+}
+
+#[test]
+fn what_python_writes_for_json_is_read() {
+    let file = r#"{"text": "NaN \"Infinity\" \\", "score": NaN, "range": [-Infinity, Infinity], "id": NaN}
+        {"url": "a\udc00", "text": "\ud83d\ude00", "score": NaN}
+        {"text": NaN}"#;
+    let outcome = read("a.jsonl", file);
+    assert_eq!(outcome.clean_texts(), ["NaN \"Infinity\" \\", "😀"]);
+    assert_eq!(outcome.remarks, ["had invalid UTF-8 replaced", "left out for having no text"]);
+}
+
+fn language(code: &str) -> ReadOptions {
+    ReadOptions { languages: vec![code.into()], ..ReadOptions::default() }
+}
+
+#[test]
+fn a_records_own_language_decides() {
+    let file = r#"{"text": "1", "language": "is"}
+        {"text": "2", "lang": ["isl_Latn", "eng_Latn"]}
+        {"text": "3", "metadata": {"identification": {"label": "is-IS"}}}
+        {"text": "4", "language": "Icelandic"}
+        {"text": "5", "lang": ["eng_Latn", "isl_Latn"]}
+        {"text": "Áin rennur í gegnum gamla bæinn", "language": "unknown"}"#;
+    let outcome = read_with("a.jsonl", file, &language("isl"));
+    assert_eq!(outcome.clean_texts(), ["1", "2", "3", "4"]);
+    assert!(outcome.remarks[0].contains("another language") && outcome.remarks[1].contains("cannot be told"));
+    assert_eq!(read_with("a.jsonl", r#"{"text": "1", "lang": "quy_Latn"}"#, &language("que")).texts(), ["1"]);
+}
+
+#[test]
 fn other_fields_are_named_by_path() {
     let file = r#"{"text": "no", "page": {"prose": "one"}, "page.link": "a"}"#;
     assert_eq!(rows(&read_with("a.jsonl", file, &fields("page.prose", "page.link"))), [(1, "one", "a", "")]);
@@ -59,7 +97,7 @@ fn a_bad_line_costs_only_itself() {
 #[test]
 fn broken_characters_are_mended_and_null_is_no_text() {
     let outcome = read("a.jsonl", b"{\"text\":\"caf\xe9\"}\n{\"text\":\"\\ud83d a\tb\"}\n{\"text\":null}");
-    assert_eq!(outcome.clean_texts(), ["caf\u{fffd}", "\u{fffd}\u{fffd}\u{fffd} a\tb"]);
+    assert_eq!(outcome.clean_texts(), ["caf\u{fffd}", "\u{fffd} a\tb"]);
     assert_eq!(
         outcome.remarks,
         ["had invalid UTF-8 replaced", "had invalid UTF-8 replaced", "left out for having no text"]
@@ -130,4 +168,23 @@ fn damage_to_parquet_costs_its_row_group_and_a_cut_costs_the_file() {
     let outcome = read_parquet(&file, &ReadOptions::default());
     outcome.assert_one_loss(4, "rows 1 to 100");
     assert_eq!((outcome.documents.len(), rows(&outcome)[0]), (90, (101, "text 101", "url 101", "")));
+}
+
+/// Written by pyarrow with `write_page_checksum=True` and no compression or dictionary. Its columns are `text` (red fox,
+/// blue heron, grey seal) and `lang` ([eng_Latn, isl_Latn], [], [isl_Latn]).
+const CHECKSUMMED: &[u8] = include_bytes!("checksummed.parquet");
+
+#[test]
+fn a_changed_parquet_page_fails_its_checksum() {
+    assert_eq!(read_parquet(CHECKSUMMED, &ReadOptions::default()).clean_texts().len(), 3);
+    let mut changed = CHECKSUMMED.to_vec();
+    changed[memchr::memmem::find(CHECKSUMMED, b"heron").unwrap()] = b'H';
+    let outcome = read_parquet(&changed, &ReadOptions::default());
+    outcome.assert_one_loss(4, "checksum");
+    assert_eq!(outcome.documents, []);
+}
+
+#[test]
+fn the_first_of_a_parquet_list_of_languages_decides() {
+    assert_eq!(read_parquet(CHECKSUMMED, &language("isl")).clean_texts(), ["grey seal"]);
 }

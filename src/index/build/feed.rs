@@ -9,6 +9,7 @@ use crate::Result;
 use crate::crawl::{Entry, ReadOptions, Reader};
 use crate::index::fulltext::Stored;
 use crate::index::manifest::Reading;
+use crate::index::storage::memory_allowed;
 use crate::progress::Progress;
 
 pub(super) enum Item {
@@ -97,7 +98,7 @@ pub(super) fn of_files<'a>(
     progress: &'a dyn Progress,
 ) -> impl Iterator<Item = Result<Item>> + Send {
     files.iter().flat_map(move |file| {
-        let (feed, error) = match Reader::open(&file.path, options) {
+        let (feed, error) = match Reader::open_within(memory_allowed(), &file.path, options) {
             Ok(reader) => (Some(FileFeed::new(file, reader, progress)), None),
             Err(error) => (None, Some(error)),
         };

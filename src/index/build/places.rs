@@ -137,7 +137,7 @@ impl Ledger {
             return Ok(());
         } else if is_held {
             return Err(Error::input(format!(
-                "{} is in this index with other --lang, --text-field or --url-field options. Give the same again \
+                "{} is in this index with other --lang, --lines, --text-field or --url-field options. Give the same again \
                  (`suchas info --format json` shows them), or take it out first with --forget",
                 file.path.display(),
             )));

@@ -1,41 +1,77 @@
 //! The visible text of an HTML page, one block a line, as in a WET record.
 
+mod seam;
+
 use encoding_rs::Encoding;
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, State, Tokenizer};
 
-use super::entries::utf8;
-use super::header::named_encoding;
+use super::encoding::{self, utf8};
+use seam::Seam;
+
+/// It is not shown, and would split its word.
+const SOFT_HYPHEN: char = '\u{ad}';
 
 /// How far into a page its encoding is looked for. The standard asks for 1,024 bytes, which many pages miss.
 const DECLARATION_BYTES: usize = 32 << 10;
 
-/// The encoding that the page itself declares.
+/// The encoding that the page itself declares, in an XML declaration or a `meta` element.
 pub(super) fn declared_encoding(page: &[u8]) -> Option<&'static Encoding> {
-    let (mut in_meta, mut in_charset) = (false, false);
-    let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
+    let page = &page[..page.len().min(DECLARATION_BYTES)];
+    let xml = page
+        .trim_ascii_start()
+        .strip_prefix(b"<?xml")
+        .and_then(|rest| rest.split(|&byte| byte == b'>').next());
+    let declared = xml.and_then(|xml| encoding::named(xml, "encoding")).or_else(|| meta_encoding(page))?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Some(declared.output_encoding())
+}
+
+fn meta_encoding(page: &[u8]) -> Option<&'static Encoding> {
+    let mut tag = StartTag::default();
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| tag.see(event));
+    // A `meta` element in a script's text is none.
+    emitter.naively_switch_states(true);
+    Tokenizer::new_with_emitter(page, emitter).next()?.ok()
+}
+
+/// What the attributes of one start tag say about the encoding, in whichever order they come.
+#[derive(Default)]
+struct StartTag {
+    is_meta: bool,
+    attribute: Vec<u8>,
+    charset: Option<&'static Encoding>,
+    /// The encoding in `content`, which counts only beside `http-equiv="Content-Type"`.
+    content: Option<&'static Encoding>,
+    is_content_type: bool,
+}
+
+impl StartTag {
+    /// Takes in one event, and gives the encoding if that ends a declaration.
+    fn see(&mut self, event: CallbackEvent) -> Option<&'static Encoding> {
         match event {
-            CallbackEvent::OpenStartTag { name } => in_meta = name == b"meta",
-            CallbackEvent::AttributeName { name } => in_charset = name == b"charset",
-            CallbackEvent::AttributeValue { value } if in_meta && in_charset => {
-                return Encoding::for_label_no_replacement(value);
+            CallbackEvent::OpenStartTag { name } => {
+                *self = Self { is_meta: name == b"meta", ..Self::default() }
             }
-            CallbackEvent::AttributeValue { value } if in_meta => return named_encoding(value, "charset"),
-            CallbackEvent::Comment { value } if value.starts_with(b"?xml") => {
-                return named_encoding(value, "encoding");
+            _ if !self.is_meta => {}
+            CallbackEvent::AttributeName { name } => name.clone_into(&mut self.attribute),
+            CallbackEvent::AttributeValue { value } => match &self.attribute[..] {
+                b"charset" => self.charset = Encoding::for_label_no_replacement(value),
+                b"content" => self.content = encoding::named(value, "charset"),
+                b"http-equiv" => self.is_content_type = value.eq_ignore_ascii_case(b"content-type"),
+                _ => {}
+            },
+            CallbackEvent::CloseStartTag { .. } => {
+                return self.charset.or(self.content.filter(|_| self.is_content_type));
             }
             _ => {}
         }
         None
-    });
-    let Ok(encoding) =
-        Tokenizer::new_with_emitter(&page[..page.len().min(DECLARATION_BYTES)], emitter).next()?;
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Some(encoding.output_encoding())
+    }
 }
 
-/// The title and what a browser shows.
-pub(super) fn text(page: &str) -> String {
+/// The title and what a browser shows. If the page is `cut`, a space at the end shows that the last word is whole.
+pub(super) fn text(page: &str, cut: bool) -> String {
     let mut text = Text::default();
     let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| text.see(event));
     let mut tokenizer = Tokenizer::new_with_emitter(page, emitter);
@@ -43,6 +79,9 @@ pub(super) fn text(page: &str) -> String {
         tokenizer.set_state(state);
     }
     drop(tokenizer);
+    if cut {
+        text.separate();
+    }
     text.written
 }
 
@@ -59,6 +98,7 @@ enum Separator {
 struct Text {
     written: String,
     due: Separator,
+    seam: Seam,
     /// The name of the last start tag.
     tag: Vec<u8>,
     /// Inside a script or the like, which the next end tag closes.
@@ -74,6 +114,7 @@ impl Text {
             CallbackEvent::OpenStartTag { name } => name.clone_into(&mut self.tag),
             CallbackEvent::CloseStartTag { self_closing } => {
                 self.due = self.due.max(separator(&self.tag));
+                self.seam.open(&self.tag);
                 // In XHTML and SVG, `<script/>` and `<title/>` are whole elements.
                 if !self_closing {
                     return self.open();
@@ -81,6 +122,7 @@ impl Text {
             }
             CallbackEvent::EndTag { name } => {
                 self.due = self.due.max(separator(name));
+                self.seam.close(name);
                 self.in_code = false;
                 self.open_templates = self.open_templates.saturating_sub((name == b"template").into());
                 self.open_preformatted = self.open_preformatted.saturating_sub((name == b"pre").into());
@@ -101,21 +143,31 @@ impl Text {
     }
 
     fn write(&mut self, characters: &str) {
+        if let Some(after) = characters.chars().find(|&letter| letter != SOFT_HYPHEN) {
+            let seam = std::mem::take(&mut self.seam);
+            if self.written.chars().next_back().is_some_and(|before| seam.separates(before, after)) {
+                self.due = self.due.max(Separator::Space);
+            }
+        }
         for letter in characters.chars() {
             match letter {
                 '\n' if self.open_preformatted > 0 => self.due = Separator::Line,
                 ' ' | '\t' | '\n' | '\r' | '\x0c' | '\u{a0}' => self.due = self.due.max(Separator::Space),
-                // A soft hyphen is not shown, and would split its word.
-                '\u{ad}' => {}
+                SOFT_HYPHEN => {}
                 _ => {
-                    match std::mem::take(&mut self.due) {
-                        Separator::Space if !self.written.is_empty() => self.written.push(' '),
-                        Separator::Line if !self.written.is_empty() => self.written.push('\n'),
-                        _ => {}
-                    }
+                    self.separate();
                     self.written.push(letter);
                 }
             }
+        }
+    }
+
+    #[inline]
+    fn separate(&mut self) {
+        match std::mem::take(&mut self.due) {
+            Separator::Space if !self.written.is_empty() => self.written.push(' '),
+            Separator::Line if !self.written.is_empty() => self.written.push('\n'),
+            _ => {}
         }
     }
 }
@@ -154,7 +206,36 @@ mod tests {
             ("one<img src=x>two<my-card>three</my-card>four", "one two three four"),
             ("<pre>one\ntwo</pre>three\nfour", "one\ntwo\nthree four"),
         ] {
-            assert_eq!(text(page), expected);
+            assert_eq!(text(page, false), expected);
+        }
+    }
+
+    #[test]
+    fn inline_elements_part_the_words_that_a_reader_sees_apart() {
+        for (page, expected) in [
+            ("Lisbon<sup><a>4</a></sup> and Porto<a><sup>b</sup></a>, too", "Lisbon 4 and Porto b, too"),
+            ("in Lisbon.<sup>4</sup> Next", "in Lisbon. 4 Next"),
+            (
+                "30<sup>2</sup> 101<sub>2</sub> <sup>1</sup>See 1990<sup><a>a</a></sup>",
+                "30 2 101 2 1 See 1990 a",
+            ),
+            ("Acme<sup>TM</sup> Zed<sup>®</sup>", "Acme TM Zed®"),
+            ("<a>Home</a><a><b>shop</b></a><span><a>2</a></span>", "Home shop 2"),
+            ("<span>Home</span><span>Shop</span> <kbd>Ctrl</kbd><kbd>c</kbd>", "Home Shop Ctrl c"),
+            ("<del>30</del>20 <s>red</s><b>blue</b>", "30 20 red blue"),
+        ] {
+            assert_eq!(text(page, false), expected);
+        }
+    }
+
+    #[test]
+    fn inline_elements_leave_one_word_whole() {
+        for (page, expected) in [
+            ("the 4<sup>th</sup> H<sub>2</sub>O CO<sub>2</sub>", "the 4th H2O CO2"),
+            ("<a>cat</a>s <span>T</span><span>he</span> <b>You</b>Tube", "cats The YouTube"),
+            ("Lis<a name=a></a><a name=b></a>bon <span>N</span><span>ATO</span>", "Lisbon NATO"),
+        ] {
+            assert_eq!(text(page, false), expected);
         }
     }
 
@@ -163,7 +244,7 @@ mod tests {
         let page = "a<script>if (1<2) write('<p>x</p>')</script><!-- x --><style>p{}</style>b\
             <noscript><p>x</p></noscript><template><b>x</b><template>x</template>x</template>c\
             <script src=x /><svg><style/></svg>d";
-        assert_eq!(text(page), "a b c d");
+        assert_eq!(text(page, false), "a b c d");
     }
 
     #[test]
@@ -172,9 +253,23 @@ mod tests {
             "<META CHARSET=KOI8-R>",
             "<!-- <meta charset=utf-8> --><meta http-equiv=Content-Type content='text/html; charset=koi8-r'>",
             "<?xml version='1.0' encoding='koi8-r'?><html>",
+            "<meta content='text/html; charset=koi8-r' http-equiv=content-type>",
+            "<meta name=description content='on charset=big5'><meta charset=koi8-r>",
         ] {
             assert_eq!(declared_encoding(page.as_bytes()), Some(encoding_rs::KOI8_R), "{page}");
         }
-        assert_eq!(declared_encoding(b"<script charset=koi8-r></script>"), None);
+    }
+
+    #[test]
+    fn what_only_mentions_an_encoding_declares_none() {
+        for page in [
+            "<script charset=koi8-r></script>",
+            "<meta name=description content='how to set charset=koi8-r'>",
+            "<meta http-equiv=refresh content='0; url=/?charset=koi8-r'>",
+            "<script>write('<meta charset=koi8-r>')</script><title><meta charset=koi8-r></title>",
+            "<p>Start with <?xml version='1.0' encoding='koi8-r'?>",
+        ] {
+            assert_eq!(declared_encoding(page.as_bytes()), None, "{page}");
+        }
     }
 }
