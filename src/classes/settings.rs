@@ -95,6 +95,17 @@ impl Settings {
         self.paper.check()
     }
 
+    /// A warning if the table of settings for another method has been changed.
+    pub(crate) fn unused(&self) -> Option<&'static str> {
+        if self.is_from_paper() {
+            (self.full != FullSettings::default())
+                .then_some("the settings full.* have no effect on this method. Use --method full")
+        } else {
+            (self.paper != PaperSettings::default())
+                .then_some("the settings paper.* have no effect on the method full. Add --method paper")
+        }
+    }
+
     /// Whether the extractors and the assessment are both the papers' own.
     pub(crate) fn is_from_paper(&self) -> bool {
         self.method != Method::Full

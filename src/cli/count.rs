@@ -21,7 +21,7 @@ pub(super) struct CountArguments {
     #[command(flatten)]
     phrases: PhraseArguments,
     /// Count a grid: patterns, one a line, each with a slot <X>
-    #[arg(long, value_name = "FILE", requires = "instances", conflicts_with_all = ["texts", "file", "by", "ngrams"])]
+    #[arg(long, value_name = "FILE", requires = "instances", conflicts_with_all = ["texts", "file", "text_field", "by", "ngrams"])]
     patterns: Option<PathBuf>,
     /// What to put in each pattern's slot, one a line
     #[arg(long, value_name = "FILE", requires = "patterns")]
@@ -65,9 +65,12 @@ pub(super) struct PhraseArguments {
     /// Phrases. Put one of several words in quotes
     #[arg(value_name = "PHRASE")]
     texts: Vec<String>,
-    /// Phrases in a file: one a line, or JSON Lines with "id" and "text". - is standard input
+    /// Phrases in a file: one a line, a table with a header, JSON Lines or Parquet. - is standard input
     #[arg(long = "phrases", value_name = "FILE", conflicts_with = "texts")]
     file: Option<PathBuf>,
+    /// The field or column of that file with the phrases [default: the usual names, such as text and phrase]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
 }
 
 impl PhraseArguments {
@@ -77,10 +80,12 @@ impl PhraseArguments {
         session: &Session,
         job: impl FnOnce(&Phrases) -> Result<()>,
     ) -> Result<()> {
+        let read = |path| PhraseFile::read(path, self.text_field.as_deref(), &session.terminal);
         match (&self.file, &self.texts[..]) {
-            (Some(file), _) => job(&PhraseFile::read(file, &session.terminal)?.phrases()),
-            (None, [dash]) if dash == "-" => {
-                job(&PhraseFile::read(Path::new(dash), &session.terminal)?.phrases())
+            (Some(file), _) => job(&read(file)?.phrases()),
+            (None, [dash]) if dash == "-" => job(&read(Path::new(dash))?.phrases()),
+            (None, _) if self.text_field.is_some() => {
+                Err(Error::input("--text-field names a field of a file. Give the file with --phrases"))
             }
             (None, []) => Err(Error::input(
                 "there is no phrase. Give some, such as \"cities such as\", or a file with --phrases",

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use super::Phrases;
 use super::phrases::{warn_of_unknown_sites, warn_of_wordless};
+use super::{Phrases, hints};
 use crate::progress::{Amount, Progress};
 use crate::query::{Corpus, Count, Engine, Filter, Grouping};
 use crate::report::Cell::{Decimal, Integer, Text};
@@ -31,6 +31,7 @@ pub fn count(
     progress: &dyn Progress,
 ) -> Result<()> {
     let (texts, filter) = (&phrases.texts, &options.filter);
+    hints::for_phrases(phrases, filter.matching, progress);
     if let Some(grouping) = options.by {
         if options.ngrams.is_some() {
             return Err(Error::input(

@@ -1,7 +1,7 @@
 //! The tables that show what the text says: `fill`, `locate` and `search`.
 
 use super::phrases::{warn_of_unknown_sites, warn_of_wordless};
-use super::{Phrases, counted};
+use super::{Phrases, counted, hints};
 use crate::Result;
 use crate::names::{self, FillOptions};
 use crate::progress::{Amount, Progress};
@@ -19,6 +19,7 @@ pub fn fill(
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<()> {
+    hints::for_pattern(pattern, options.filter.matching, progress);
     progress.stage("Reading the slot", Amount::Unknown);
     let fillers = names::fill(corpus, pattern, options)?;
     warn_of_unknown_sites(corpus, &options.filter, progress);
@@ -43,6 +44,7 @@ pub fn locate(
     progress: &dyn Progress,
 ) -> Result<()> {
     warn_of_wordless(phrases.texts.iter().copied(), progress);
+    hints::for_phrases(phrases, options.filter.matching, progress);
     let all = ["id", "phrase", "url", "source", "record", "left", "match", "right", "sample_of"];
     let is_wanted =
         |&column: &usize| (column > 0 || phrases.ids.is_some()) && (column < 8 || options.limit.is_some());

@@ -5,6 +5,7 @@ pub mod classes;
 mod count;
 pub mod events;
 pub mod experiment;
+mod hints;
 mod index;
 mod info;
 mod look;

@@ -1,11 +1,11 @@
 //! Phrases and patterns, as people hand them in.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::Value;
-
 use super::counted;
-use crate::crawl::typed;
+use crate::crawl::typed::{self, Column};
+use crate::crawl::{Document, Entry, ReadOptions, Reader};
 use crate::progress::Progress;
 use crate::query::{Corpus, Filter, Match};
 use crate::text::{self, Pattern};
@@ -55,55 +55,76 @@ pub(super) fn warn_of_wordless<'a>(texts: impl Iterator<Item = &'a str>, progres
     }
 }
 
-/// A file of phrases: one a line, a result of `count` or `extract`, or JSON Lines with the fields `text` and `id`.
+/// A file of phrases: one a line, a column of a table such as a result, or records in JSON Lines or Parquet.
 pub struct PhraseFile(Content);
 
 enum Content {
     Lines(String),
-    Records { texts: Vec<String>, ids: Option<Vec<String>> },
+    Records(Column),
 }
 
 impl PhraseFile {
-    /// `-` is standard input. The file is JSON Lines if it is named so, or if it starts as JSON does.
-    pub fn read(path: &Path, progress: &dyn Progress) -> Result<Self> {
+    /// `-` is standard input. The file is JSON Lines if it is named so, or if it starts as JSON does. `text_field`
+    /// names the field or the column with the phrases, where the usual names do not.
+    pub fn read(path: &Path, text_field: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+        let options = ReadOptions { text_field: text_field.map(str::to_owned), ..ReadOptions::default() };
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_named = |extension: &str| name.split('.').skip(1).any(|part| part == extension);
+        if is_named("parquet") {
+            return Self::of_records(Reader::open(path, &options)?, path, progress);
+        }
         let content = typed::read_text(path)?;
-        let first = typed::lines(&content).next().map_or("", |(_, line)| line);
+        let Some((_, first)) = typed::lines(&content).next() else {
+            return Ok(Self(Content::Lines(content)));
+        };
         let is_like_json = first == "["
             || first
                 .trim_start_matches('[')
                 .strip_prefix('{')
                 .is_some_and(|rest| rest.trim_start().starts_with('"'));
-        let is_named_so = path
-            .extension()
-            .is_some_and(|extension| ["jsonl", "ndjson", "json"].iter().any(|name| extension == *name));
-        if first.starts_with("phrase\t") || first.starts_with("instance\t") {
-            return Ok(Self(Content::Records { texts: typed::names_in(&content, path)?, ids: None }));
-        } else if !is_named_so && !is_like_json {
-            if first.contains('\t') {
-                progress.warn("the phrases have tabs. Each whole line is one phrase, so cut out the column that you mean");
-            }
-            return Ok(Self(Content::Lines(content)));
+        if is_like_json || ["jsonl", "ndjson", "json"].into_iter().any(is_named) {
+            let lines: String = typed::all_lines(&content).flat_map(|(_, line)| [line, "\n"]).collect();
+            return Self::of_records(Reader::from_bytes("phrases.jsonl", lines, &options), path, progress);
         }
-        let record = |(number, line): (usize, &str)| {
-            let refuse = |cause: &str| {
-                let example = r#"{"id": "q1", "text": "a passage"}"#;
-                Error::input(format!(
-                    "{}, line {number}: {cause}. Each line should be like {example}",
-                    path.display()
-                ))
-            };
-            let record: Value =
-                serde_json::from_str(line).map_err(|_| refuse("this is not one JSON object"))?;
-            let text = record["text"].as_str().ok_or_else(|| refuse("there is no \"text\""))?;
-            let id = match &record["id"] {
-                Value::String(id) => id.clone(),
-                Value::Null => number.to_string(),
-                id => id.to_string(),
-            };
-            Ok((text.to_owned(), id))
-        };
-        let (texts, ids) = typed::lines(&content).map(record).collect::<Result<_>>()?;
-        Ok(Self(Content::Records { texts, ids: Some(ids) }))
+        match (typed::column_in(&content, path, text_field)?, text_field) {
+            (Some(column), _) => return Ok(Self(Content::Records(column))),
+            (None, Some(field)) => {
+                return Err(Error::input(format!(
+                    "{} has no header with a column {field:?}. Correct --text-field, or leave it out",
+                    typed::shown(path).display()
+                )));
+            }
+            (None, None) if first.contains('\t') => progress.warn(
+                "the phrases have tabs. Each whole line is one phrase, so name the column that you mean with --text-field, or cut it out",
+            ),
+            (None, None) => {}
+        }
+        Ok(Self(Content::Lines(content)))
+    }
+
+    /// The texts of the documents of `reader`. One without an id has the number of its line or row.
+    fn of_records(reader: Reader, path: &Path, progress: &dyn Progress) -> Result<Self> {
+        let (mut texts, mut ids, mut remarks) = (Vec::new(), Vec::new(), BTreeMap::<_, u64>::new());
+        for entry in reader {
+            match entry {
+                Entry::Document(Document { text, id, record, .. }) => {
+                    texts.push(text);
+                    ids.push(if id.is_empty() { record.to_string() } else { id });
+                }
+                Entry::Remark(reason) => *remarks.entry(reason).or_default() += 1,
+                Entry::Loss(loss) => {
+                    return Err(Error::input(format!("{}: {}", typed::shown(path).display(), loss.cause)));
+                }
+            }
+        }
+        for (reason, records) in remarks {
+            progress.warn(&format!(
+                "{}: {} {reason}",
+                typed::shown(path).display(),
+                counted(records, "record")
+            ));
+        }
+        Ok(Self(Content::Records(Column { texts, ids: Some(ids) })))
     }
 
     /// Its phrases.
@@ -112,15 +133,20 @@ impl PhraseFile {
             Content::Lines(content) => {
                 Phrases { texts: typed::lines(content).map(|(_, line)| line).collect(), ids: None }
             }
-            Content::Records { texts, ids } => {
+            Content::Records(Column { texts, ids }) => {
                 Phrases { texts: texts.iter().map(String::as_str).collect(), ids: ids.as_deref() }
             }
         }
     }
 }
 
-/// The patterns in a file, one a line.
+/// The patterns in a file: one a line, or the column `pattern` of a table.
 pub fn read_patterns(path: &Path) -> Result<Vec<Pattern>> {
+    let content = typed::read_text(path)?;
+    if let Some(Column { texts, .. }) = typed::column_in(&content, path, Some("pattern"))? {
+        let refuse = |error| Error::input(format!("{}: {error}", typed::shown(path).display()));
+        return texts.iter().map(|text| text.parse().map_err(refuse)).collect();
+    }
     let parse = |(number, line): (usize, &str)| {
         if line.contains('\t') {
             return Err(typed::at_line(
@@ -131,5 +157,5 @@ pub fn read_patterns(path: &Path) -> Result<Vec<Pattern>> {
         }
         line.parse().map_err(|error: Error| typed::at_line(path, number, &error.to_string()))
     };
-    typed::lines(&typed::read_text(path)?).map(parse).collect()
+    typed::lines(&content).map(parse).collect()
 }

@@ -125,3 +125,57 @@ fn output_is_the_same_for_any_threads_and_shards() {
 fn a_missing_index_says_what_to_do() {
     Sandbox::new().says(&["count", "x"], 2, "suchas index");
 }
+
+#[test]
+fn phrases_are_read_from_any_field_and_through_compression() {
+    let sandbox = small();
+    let record = r#"{"id": "q1", "question": "cities such as", "score": NaN}"#;
+    sandbox.write("q.jsonl.zst", zstd::encode_all(record.as_bytes(), 1).unwrap());
+    sandbox.write("q.csv", "id,question\nq1,cities such as\n");
+    for file in ["q.jsonl.zst", "q.csv"] {
+        let printed = sandbox.ok(&["count", "--phrases", file, "--text-field", "question"]);
+        assert_eq!(printed, "id\tphrase\tdocuments\toccurrences\nq1\tcities such as\t2\t2\n");
+        sandbox.says(&["locate", "--phrases", file, "--text-field", "prompt"], 2, "\"prompt\"");
+    }
+    sandbox.says(&["count", "--phrases", "q.jsonl.zst"], 2, "--text-field");
+}
+
+#[test]
+fn a_result_saved_as_csv_is_counted_again() {
+    let sandbox = small();
+    let printed = sandbox.ok(&["count", "cities such as", "=us"]);
+    sandbox.write("saved.csv", printed.replace('\t', ","));
+    assert_eq!(sandbox.ok(&["count", "--phrases", "saved.csv"]), printed);
+
+    sandbox.write("patterns.txt", "cities such as <X>\n");
+    sandbox.write("names.txt", "Zürich\n");
+    let grid = sandbox.ok(&["count", "--patterns", "patterns.txt", "--instances", "names.txt"]);
+    sandbox.write("grid.csv", grid.replace('\t', ","));
+    assert_eq!(sandbox.ok(&["count", "--patterns", "grid.csv", "--instances", "grid.csv"]), grid);
+}
+
+#[test]
+fn syntax_that_is_taken_literally_gets_a_note_with_the_command_for_it() {
+    let sandbox = small();
+    for (command, query, note) in [
+        ("count", "as * as possible", "`suchas fill \"as <X> as possible\"`"),
+        ("count", "as <X> as", "`suchas fill \"as <X> as\"`"),
+        ("locate", "such as <city>", "`suchas fill \"such as <X>\"`"),
+        ("count", "<X> was born in <Y>", "`suchas locate \"was born in\"`"),
+        ("fill", "<X> was born in <Y>", "`suchas locate \"was born in\"`"),
+        ("count", "fox OR hen", "`suchas search`"),
+    ] {
+        sandbox.says(&[command, query], 0, note);
+    }
+    assert_eq!(sandbox.run(&["count", "a < b > c", "to be or not"]).stderr, "");
+    assert_eq!(sandbox.run(&["fill", "such as <x>"]).stderr, "");
+}
+
+#[test]
+fn each_line_of_a_text_file_can_be_a_document() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", "red fox\nred hen\n");
+    sandbox.ok(&["index", "a.txt", "--lines"]);
+    assert!(sandbox.ok(&["count", "red", "fox red"]).ends_with("red\t2\t2\nfox red\t0\t0\n"));
+    sandbox.says(&["index", "a.txt"], 2, "--lines");
+}

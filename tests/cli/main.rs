@@ -10,3 +10,4 @@ mod index;
 mod questions;
 mod study;
 mod support;
+mod typed;

@@ -64,8 +64,8 @@ fn a_fault_in_the_file_is_reported_with_its_line() {
 fn a_gold_list_that_matches_nothing_gets_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.write("study.toml", STUDY);
-    sandbox.write("cities.tsv", "Mumbai,Bombay,Bombaim\n");
-    sandbox.says(&["run", "study.toml", "--set", "study.subsets=[]"], 0, "aliases separated by tabs");
+    sandbox.write("cities.tsv", "Atlantis\n");
+    sandbox.says(&["run", "study.toml", "--set", "study.subsets=[]"], 0, "is on its gold list");
 }
 
 #[test]

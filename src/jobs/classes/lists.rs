@@ -63,6 +63,7 @@ pub(super) fn repeat(
 }
 
 fn start<'a>(plan: &Plan, out: &Path, more: &[&str], progress: &'a dyn Progress) -> Result<Run<'a>> {
+    plan.settings.unused().inspect(|warning| progress.warn(warning));
     let lists: Vec<String> = plan.classes.iter().map(list_file).collect();
     let files: Vec<&str> = lists.iter().map(String::as_str).chain([PATTERNS, REPORT]).collect();
     Run::start(out, &[&files, more].concat(), progress)
@@ -109,6 +110,10 @@ fn finish(
 /// One warning for each class that has seeds with no hits.
 pub(super) fn warn_of_absent_seeds(corpus: &Corpus, plan: &Plan, progress: &dyn Progress) -> Result<()> {
     for class in plan.classes.iter().filter(|class| !class.seeds.is_empty()) {
+        if class.has_label(&class.seeds[0]) {
+            progress
+                .warn(&format!("the first seed is {:?}. If that is a header, take it out", class.seeds[0]));
+        }
         let counts = class.seeds.iter().zip(corpus.count(&class.seeds)?);
         let absent: Vec<String> =
             counts.filter(|(_, count)| count.documents == 0).map(|(seed, _)| format!("{seed:?}")).collect();

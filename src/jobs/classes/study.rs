@@ -91,7 +91,7 @@ pub(super) type Heuristics = Vec<Vec<(u64, Vec<Yield>)>>;
 
 impl Study {
     pub fn read(file: &ExperimentFile, table: StudyTable, plan: Plan) -> Result<Self> {
-        let text = |path: &DataPath| typed::read_text(&file.find(path)?);
+        let text = |path: &DataPath| typed::read_entities(&file.find(path)?);
         if table.gold.get_ref().is_empty() {
             let cause = "there is no gold list. Add one, as in gold.city = { list = \"cities.tsv\" }";
             return Err(file.fault(table.gold.span(), cause));
@@ -193,7 +193,7 @@ impl Study {
             if !found.any(|found| gold.verdict(&found.name, found.documents) == Some(true)) {
                 let name = self.plan.classes[*class].name();
                 progress.warn(&format!(
-                    "no judged name of {name} is on its gold list. Check that it has one entity a line, with aliases separated by tabs"
+                    "no judged name of {name} is on its gold list. Check that it has one entity of this class a line"
                 ));
             }
         }

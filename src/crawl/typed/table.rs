@@ -1,0 +1,243 @@
+//! Takes the names or phrases out of a table, which may have been cut from a result or saved by a spreadsheet.
+
+use std::borrow::Cow;
+
+use super::cells::{
+    DELIMITERS, Fault, GUTTER, cells, delimiters_in, figure, is_digit_comma, is_figure, is_prose_comma,
+    rejoin, unguarded,
+};
+use super::header::{Header, RESULT_TITLES, TITLES, filled_lines};
+use crate::crawl::lines::trim;
+use crate::text::SLOT;
+
+const ABOVE_HEADER: &str = "this stands above the header. Move it below if it is a name, or else remove it";
+const OPEN_QUOTE: &str = "a quoted cell does not end on this line. Remove its line break, or close it";
+const TOTAL: &str = "this looks like a row of totals. Remove it, or its figures if it is a name";
+const PATTERN: &str = "this is a pattern, where a name is expected. Give one name a line";
+const JSON: &str = "this is JSON, where a name is expected. Give one name a line, or rows of TSV";
+const WHICH_COLUMN: &str = "it is unclear which column is meant. Cut out that column, or add a header that calls it `phrase` or `name`";
+
+/// The phrases of a table.
+pub(crate) struct Column {
+    pub texts: Vec<String>,
+    /// One for each text, if there is a column `id`.
+    pub ids: Option<Vec<String>>,
+}
+
+/// The names in a plain list or a table.
+pub(super) fn names(text: &str) -> Result<Vec<String>, Fault> {
+    if let Some((number, _)) = filled_lines(text).next().filter(|(_, line)| trim(line).starts_with("{\"")) {
+        return Err((number, JSON));
+    }
+    let header = Header::titled(text, TITLES).or_else(|| Header::untitled(text));
+    let is_used = |&delimiter: &char| filled_lines(text).any(|(_, line)| is_surely_row(line, delimiter));
+    let delimiter = header
+        .map(|header| header.delimiter)
+        .or_else(|| DELIMITERS.into_iter().chain([GUTTER]).find(is_used));
+    let rows = rows(text, delimiter.unwrap_or('\t'), header)?;
+    let has_title = header.is_none() && rows.first().is_some_and(|row| is_among(&row.value, TITLES));
+    let name = |row: Row| match row.value {
+        name if name.contains(SLOT) => Err((row.number, PATTERN)),
+        name if name.contains('\n') => Err((row.number, OPEN_QUOTE)),
+        name => Ok(name),
+    };
+    rows.into_iter().skip(has_title.into()).map(name).collect()
+}
+
+/// The phrases in a table; `None` for a plain list. Any line can be a phrase, so it takes a header, or figures in
+/// every line, to make a table.
+pub(super) fn phrases(text: &str, title: Option<&str>) -> Result<Option<Column>, Fault> {
+    let Some((number, first)) = filled_lines(text).next() else { return Ok(None) };
+    let is_lone_title = title.is_some_and(|title| is_among(trim(first).trim_matches('"'), &[title]));
+    let header = match is_lone_title {
+        true => Some(Header { line: number, delimiter: '\t', width: 1, column: 0, id_column: None }),
+        false => Header::titled(text, title.as_ref().map_or(TITLES, std::slice::from_ref)),
+    };
+    let is_used = |&delimiter: &char| {
+        filled_lines(text).all(|(_, line)| has_figure(&cells(line, delimiter)))
+            && filled_lines(text).any(|(_, line)| is_surely_row(line, delimiter))
+    };
+    let Some(delimiter) =
+        header.map(|header| header.delimiter).or_else(|| delimiters_in(first).find(is_used))
+    else {
+        return Ok(None);
+    };
+    let rows = rows(text, delimiter, header)?;
+    // In a result of `count`, what stands before the phrase is an id, and what stands after it a site.
+    if let Some(row) = rows.iter().find(|row| header.is_none() && !row.is_before_figure) {
+        return Err((row.number, WHICH_COLUMN));
+    }
+    let (texts, ids): (_, Vec<_>) = rows.into_iter().map(|row| (row.value, row.id)).unzip();
+    Ok(Some(Column { texts, ids: ids.into_iter().collect::<Option<Vec<_>>>().filter(|ids| !ids.is_empty()) }))
+}
+
+/// What is kept of a row of data.
+struct Row {
+    number: usize,
+    /// The wanted cell, which is not empty.
+    value: String,
+    id: Option<String>,
+    is_before_figure: bool,
+}
+
+fn rows(text: &str, delimiter: char, mut header: Option<Header>) -> Result<Vec<Row>, Fault> {
+    let header_line = header.map_or(0, |header| header.line);
+    let (mut rows, mut sums, mut labels) = (Vec::new(), Sums::default(), Labels::default());
+    let mut lines = filled_lines(text).filter(|&(number, _)| number != header_line);
+    while let Some((number, line)) = lines.next() {
+        let line = match is_open(line, delimiter, header.is_some()) {
+            true if header.is_some() => until_closed(text, line, &mut lines).ok_or((number, OPEN_QUOTE))?,
+            true => return Err((number, OPEN_QUOTE)),
+            false => line,
+        };
+        let mut row = cells(line, delimiter);
+        if delimiter == ',' && header.is_none_or(|header| row.len() > header.width) {
+            row = rejoin(row, is_prose_comma);
+        }
+        // Results that were joined end to end bring their headers.
+        if let Some(later) = Header::of(number, delimiter, &row, RESULT_TITLES) {
+            header = Some(later);
+            continue;
+        }
+        if header.is_none() && delimiter != '\t' && !is_row(&row) {
+            row = cells(trim(line), '\n');
+        }
+        let column = wanted_column(&row, header);
+        let value = row.get(column).map_or("", |cell| unguarded(trim(cell)));
+        if value.is_empty() {
+            continue;
+        } else if number < header_line && !is_pasted(&row, header) {
+            return Err((number, ABOVE_HEADER));
+        } else if sums.is_total(value, &row) {
+            return Err((number, TOTAL));
+        } else if header.is_none() && column == 0 {
+            labels.see(&row);
+        }
+        sums.add(&row);
+        let id =
+            header.and_then(|header| row.get(header.id_column?)).map(|id| unguarded(trim(id)).to_owned());
+        let is_before_figure = row.get(column + 1).is_some_and(|cell| is_figure(cell));
+        rows.push(Row { number, value: value.to_owned(), id, is_before_figure });
+    }
+    match rows.first() {
+        Some(first) if rows.len() > 1 && labels.rows == rows.len() => Err((first.number, WHICH_COLUMN)),
+        _ => Ok(rows),
+    }
+}
+
+/// Whether a quoted cell runs past the end of `line`. Outside a table, a lone name may start with a quote.
+fn is_open(line: &str, delimiter: char, has_header: bool) -> bool {
+    line.matches('"').count() % 2 == 1 && {
+        let row = cells(line, delimiter);
+        (has_header || row.len() > 1) && row.iter().any(|cell| cell.starts_with('"'))
+    }
+}
+
+/// The stretch of `text` from its line `first` through the one of its next `lines` that closes an open quote.
+fn until_closed<'a>(
+    text: &'a str,
+    first: &str,
+    lines: &mut impl Iterator<Item = (usize, &'a str)>,
+) -> Option<&'a str> {
+    let (_, last) = lines.find(|(_, line)| line.matches('"').count() % 2 == 1)?;
+    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    Some(&text[offset(first)..offset(last) + last.len()])
+}
+
+/// Where the name is: under its title, or else where the result that `row` was cut from has it, or else first.
+fn wanted_column(row: &[Cow<str>], header: Option<Header>) -> usize {
+    let cell = |column: usize| row.get(column).map_or("", |cell| trim(cell));
+    // `extract` prints a class, a name, a probability with four decimals, a count and a pattern.
+    let is_probability = figure(cell(2)).is_some_and(|value| value <= 1.0);
+    let is_printed = is_probability && (cell(2).len() == "0.1234".len() || cell(4).contains(SLOT));
+    // The second cell is the name in a grid, and in a table of patterns is a pattern, which is refused.
+    let has_pattern =
+        row.len() > 2 && (cell(1).contains(SLOT) || (cell(0).contains(SLOT) && !is_figure(cell(1))));
+    match header {
+        Some(header) if row.len() == header.width => header.column,
+        _ if is_printed || has_pattern => 1,
+        Some(header) if row.len() > header.column && !cell(3).contains(SLOT) => header.column,
+        _ => 0,
+    }
+}
+
+/// Whether a `row` above the header was pasted there from a result, and is no title.
+fn is_pasted(row: &[Cow<str>], header: Option<Header>) -> bool {
+    let fits = header.is_some_and(|header| header.width == row.len());
+    has_figure(row) && (fits || row.iter().any(|cell| cell.contains(SLOT)))
+}
+
+fn is_among(cell: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+fn has_figure(row: &[Cow<str>]) -> bool {
+    row.iter().skip(1).any(|cell| is_figure(cell))
+}
+
+/// Whether a figure follows the name, as in all our results, or only empty cells do.
+fn is_row(row: &[Cow<str>]) -> bool {
+    has_figure(row) || row.iter().skip(1).all(|cell| trim(cell).is_empty())
+}
+
+/// Whether `line` cannot be one name such as "Paris, Texas", "Fiesta 10,000" or "2,4,6-trichlorophenol".
+fn is_surely_row(line: &str, delimiter: char) -> bool {
+    if !delimiters_in(line).any(|found| found == delimiter) {
+        return false;
+    }
+    let row = cells(line, delimiter);
+    match delimiter {
+        '\t' => true,
+        GUTTER => row.len() > 2 && is_row(&row),
+        ',' => {
+            let has_decimal = row.iter().any(|cell| is_figure(cell) && cell.contains('.'));
+            let is_inside = |before: &str, after: &str| {
+                is_prose_comma(before, after) || (is_digit_comma(before, after) && !has_decimal)
+            };
+            let row = rejoin(row, is_inside);
+            row.len() > 1 && is_row(&row)
+        }
+        _ => row.len() > 1 && is_row(&row),
+    }
+}
+
+/// The sum of each column so far.
+#[derive(Default)]
+struct Sums(Vec<f64>);
+
+impl Sums {
+    fn add(&mut self, row: &[Cow<str>]) {
+        self.0.resize(self.0.len().max(row.len()), 0.0);
+        self.0.iter_mut().zip(row).for_each(|(sum, cell)| *sum += figure(cell).unwrap_or(0.0));
+    }
+
+    /// Whether `row` adds up a table. Total is also a company and a word, which a result lists with several figures.
+    fn is_total(&self, name: &str, row: &[Cow<str>]) -> bool {
+        if !is_among(name.trim_end_matches(':'), &["total", "totals", "grand total", "subtotal", "sum"]) {
+            return false;
+        }
+        let figures = row.iter().filter(|cell| is_figure(cell)).count();
+        let texts = row.iter().filter(|cell| !trim(cell).is_empty()).count() - figures;
+        let adds_up = row.iter().zip(&self.0).any(|(cell, &sum)| figure(cell) == Some(sum));
+        texts == 1 && (figures == 1 || adds_up)
+    }
+}
+
+/// Counts the rows whose first cell only labels the text in the second: it is always the same, or counts up.
+#[derive(Default)]
+struct Labels {
+    rows: usize,
+    last: Option<String>,
+}
+
+impl Labels {
+    fn see(&mut self, row: &[Cow<str>]) {
+        let [label, text, ..] = row else { return };
+        let is_next =
+            |last: &str| last == label || figure(last).is_some_and(|last| figure(label) == Some(last + 1.0));
+        self.rows += usize::from(
+            !is_figure(text) && !trim(text).is_empty() && self.last.as_deref().is_none_or(is_next),
+        );
+        self.last = Some(label.to_string());
+    }
+}
