@@ -11,10 +11,14 @@ pub(crate) const DELIMITERS: [char; 3] = ['\t', ';', ','];
 /// Stands for two or more spaces, which separate the columns of a table that was copied from a terminal.
 pub(super) const GUTTER: char = ' ';
 
-/// Every delimiter that can divide `line`.
-pub(super) fn delimiters_in(line: &str) -> impl Iterator<Item = char> {
-    let marks = DELIMITERS.into_iter().filter(|&mark| line.contains(mark));
-    marks.chain(line.contains("  ").then_some(GUTTER))
+/// [`DELIMITERS`], and then the [`GUTTER`].
+pub(super) fn all_delimiters() -> impl Iterator<Item = char> {
+    DELIMITERS.into_iter().chain([GUTTER])
+}
+
+/// Whether `line` holds the `delimiter`.
+pub(super) fn is_divided(line: &str, delimiter: char) -> bool {
+    if delimiter == GUTTER { line.contains("  ") } else { line.contains(delimiter) }
 }
 
 /// The cells of one line. Quotes count only around a whole cell, so that a typed name such

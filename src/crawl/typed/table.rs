@@ -3,18 +3,20 @@
 use std::borrow::Cow;
 
 use super::cells::{
-    DELIMITERS, Fault, GUTTER, cells, delimiters_in, figure, is_digit_comma, is_figure, is_prose_comma,
+    Fault, GUTTER, all_delimiters, cells, figure, is_digit_comma, is_divided, is_figure, is_prose_comma,
     rejoin, unguarded,
 };
-use super::header::{Header, RESULT_TITLES, TITLES, filled_lines};
+use super::header::{Header, REACH, TITLES, filled_lines};
 use crate::crawl::lines::trim;
 use crate::text::SLOT;
 
-const ABOVE_HEADER: &str = "this stands above the header. Move it below if it is a name, or else remove it";
+const ABOVE_HEADER: &str = "this stands above the header. Move it below if it is data, or else remove it";
 const OPEN_QUOTE: &str = "a quoted cell does not end on this line. Remove its line break, or close it";
 const TOTAL: &str = "this looks like a row of totals. Remove it, or its figures if it is a name";
 const PATTERN: &str = "this is a pattern, where a name is expected. Give one name a line";
 const JSON: &str = "this is JSON, where a name is expected. Give one name a line, or rows of TSV";
+const NO_FIGURE: &str = "most lines have a number after their phrase, as a table does, but this one has none. Remove it, \
+    or add a header that calls the column `phrase`";
 const WHICH_COLUMN: &str = "it is unclear which column is meant. Cut out that column, or add a header that calls it `phrase` or `name`";
 
 /// The phrases of a table.
@@ -31,10 +33,8 @@ pub(super) fn names(text: &str) -> Result<Vec<String>, Fault> {
     }
     let header = Header::titled(text, TITLES).or_else(|| Header::untitled(text));
     let is_used = |&delimiter: &char| filled_lines(text).any(|(_, line)| is_surely_row(line, delimiter));
-    let delimiter = header
-        .map(|header| header.delimiter)
-        .or_else(|| DELIMITERS.into_iter().chain([GUTTER]).find(is_used));
-    let rows = rows(text, delimiter.unwrap_or('\t'), header)?;
+    let delimiter = header.map(|header| header.delimiter).or_else(|| all_delimiters().find(is_used));
+    let rows = rows(text, delimiter, header)?;
     let has_title = header.is_none() && rows.first().is_some_and(|row| is_among(&row.value, TITLES));
     let name = |row: Row| match row.value {
         name if name.contains(SLOT) => Err((row.number, PATTERN)),
@@ -45,7 +45,7 @@ pub(super) fn names(text: &str) -> Result<Vec<String>, Fault> {
 }
 
 /// The phrases in a table; `None` for a plain list. Any line can be a phrase, so it takes a header, or figures in
-/// every line, to make a table.
+/// most lines, to make a table.
 pub(super) fn phrases(text: &str, title: Option<&str>) -> Result<Option<Column>, Fault> {
     let Some((number, first)) = filled_lines(text).next() else { return Ok(None) };
     let is_lone_title = title.is_some_and(|title| is_among(trim(first).trim_matches('"'), &[title]));
@@ -53,19 +53,20 @@ pub(super) fn phrases(text: &str, title: Option<&str>) -> Result<Option<Column>,
         true => Some(Header { line: number, delimiter: '\t', width: 1, column: 0, id_column: None }),
         false => Header::titled(text, title.as_ref().map_or(TITLES, std::slice::from_ref)),
     };
+    let top: Vec<&str> = filled_lines(text).take(REACH).map(|(_, line)| line).collect();
     let is_used = |&delimiter: &char| {
-        filled_lines(text).all(|(_, line)| has_figure(&cells(line, delimiter)))
-            && filled_lines(text).any(|(_, line)| is_surely_row(line, delimiter))
+        top.iter().filter(|line| has_figure(&cells(line, delimiter))).count() * 2 > top.len()
+            && top.iter().any(|line| is_surely_row(line, delimiter))
     };
-    let Some(delimiter) =
-        header.map(|header| header.delimiter).or_else(|| delimiters_in(first).find(is_used))
-    else {
+    let delimiter = header.map(|header| header.delimiter).or_else(|| all_delimiters().find(is_used));
+    if delimiter.is_none() {
         return Ok(None);
-    };
+    }
+    let header = header.or_else(|| Header::untitled(text).filter(|_| title.is_none()));
     let rows = rows(text, delimiter, header)?;
     // In a result of `count`, what stands before the phrase is an id, and what stands after it a site.
-    if let Some(row) = rows.iter().find(|row| header.is_none() && !row.is_before_figure) {
-        return Err((row.number, WHICH_COLUMN));
+    if let Some(row) = rows.iter().find(|row| header.is_none() && row.figure_after != Some(0)) {
+        return Err((row.number, if row.figure_after.is_some() { WHICH_COLUMN } else { NO_FIGURE }));
     }
     let (texts, ids): (_, Vec<_>) = rows.into_iter().map(|row| (row.value, row.id)).unzip();
     Ok(Some(Column { texts, ids: ids.into_iter().collect::<Option<Vec<_>>>().filter(|ids| !ids.is_empty()) }))
@@ -77,17 +78,19 @@ struct Row {
     /// The wanted cell, which is not empty.
     value: String,
     id: Option<String>,
-    is_before_figure: bool,
+    /// How many cells stand between that one and the next figure.
+    figure_after: Option<usize>,
 }
 
-fn rows(text: &str, delimiter: char, mut header: Option<Header>) -> Result<Vec<Row>, Fault> {
+/// With no `delimiter`, the text is a plain list.
+fn rows(text: &str, delimiter: Option<char>, mut header: Option<Header>) -> Result<Vec<Row>, Fault> {
+    let (is_table, delimiter) = (delimiter.is_some(), delimiter.unwrap_or('\t'));
     let header_line = header.map_or(0, |header| header.line);
     let (mut rows, mut sums, mut labels) = (Vec::new(), Sums::default(), Labels::default());
     let mut lines = filled_lines(text).filter(|&(number, _)| number != header_line);
     while let Some((number, line)) = lines.next() {
-        let line = match is_open(line, delimiter, header.is_some()) {
-            true if header.is_some() => until_closed(text, line, &mut lines).ok_or((number, OPEN_QUOTE))?,
-            true => return Err((number, OPEN_QUOTE)),
+        let line = match is_table && is_open(line, delimiter) {
+            true => until_closed(text, line, &mut lines).ok_or((number, OPEN_QUOTE))?,
             false => line,
         };
         let mut row = cells(line, delimiter);
@@ -95,7 +98,7 @@ fn rows(text: &str, delimiter: char, mut header: Option<Header>) -> Result<Vec<R
             row = rejoin(row, is_prose_comma);
         }
         // Results that were joined end to end bring their headers.
-        if let Some(later) = Header::of(number, delimiter, &row, RESULT_TITLES) {
+        if let Some(later) = Header::of_result(number, delimiter, &row) {
             header = Some(later);
             continue;
         }
@@ -116,8 +119,8 @@ fn rows(text: &str, delimiter: char, mut header: Option<Header>) -> Result<Vec<R
         sums.add(&row);
         let id =
             header.and_then(|header| row.get(header.id_column?)).map(|id| unguarded(trim(id)).to_owned());
-        let is_before_figure = row.get(column + 1).is_some_and(|cell| is_figure(cell));
-        rows.push(Row { number, value: value.to_owned(), id, is_before_figure });
+        let figure_after = row[column + 1..].iter().position(|cell| is_figure(cell));
+        rows.push(Row { number, value: value.to_owned(), id, figure_after });
     }
     match rows.first() {
         Some(first) if rows.len() > 1 && labels.rows == rows.len() => Err((first.number, WHICH_COLUMN)),
@@ -125,12 +128,9 @@ fn rows(text: &str, delimiter: char, mut header: Option<Header>) -> Result<Vec<R
     }
 }
 
-/// Whether a quoted cell runs past the end of `line`. Outside a table, a lone name may start with a quote.
-fn is_open(line: &str, delimiter: char, has_header: bool) -> bool {
-    line.matches('"').count() % 2 == 1 && {
-        let row = cells(line, delimiter);
-        (has_header || row.len() > 1) && row.iter().any(|cell| cell.starts_with('"'))
-    }
+/// Whether a quoted cell runs past the end of `line`.
+fn is_open(line: &str, delimiter: char) -> bool {
+    line.matches('"').count() % 2 == 1 && cells(line, delimiter).iter().any(|cell| cell.starts_with('"'))
 }
 
 /// The stretch of `text` from its line `first` through the one of its next `lines` that closes an open quote.
@@ -149,7 +149,7 @@ fn wanted_column(row: &[Cow<str>], header: Option<Header>) -> usize {
     let cell = |column: usize| row.get(column).map_or("", |cell| trim(cell));
     // `extract` prints a class, a name, a probability with four decimals, a count and a pattern.
     let is_probability = figure(cell(2)).is_some_and(|value| value <= 1.0);
-    let is_printed = is_probability && (cell(2).len() == "0.1234".len() || cell(4).contains(SLOT));
+    let is_printed = (is_probability && cell(2).len() == "0.1234".len()) || cell(4).contains(SLOT);
     // The second cell is the name in a grid, and in a table of patterns is a pattern, which is refused.
     let has_pattern =
         row.len() > 2 && (cell(1).contains(SLOT) || (cell(0).contains(SLOT) && !is_figure(cell(1))));
@@ -182,7 +182,7 @@ fn is_row(row: &[Cow<str>]) -> bool {
 
 /// Whether `line` cannot be one name such as "Paris, Texas", "Fiesta 10,000" or "2,4,6-trichlorophenol".
 fn is_surely_row(line: &str, delimiter: char) -> bool {
-    if !delimiters_in(line).any(|found| found == delimiter) {
+    if !is_divided(line, delimiter) {
         return false;
     }
     let row = cells(line, delimiter);
@@ -192,7 +192,9 @@ fn is_surely_row(line: &str, delimiter: char) -> bool {
         ',' => {
             let has_decimal = row.iter().any(|cell| is_figure(cell) && cell.contains('.'));
             let is_inside = |before: &str, after: &str| {
-                is_prose_comma(before, after) || (is_digit_comma(before, after) && !has_decimal)
+                let is_thousands = after.bytes().take_while(u8::is_ascii_digit).count() == 3;
+                is_prose_comma(before, after)
+                    || (is_digit_comma(before, after) && (is_thousands || !has_decimal))
             };
             let row = rejoin(row, is_inside);
             row.len() > 1 && is_row(&row)

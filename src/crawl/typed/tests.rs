@@ -42,6 +42,7 @@ fn a_plain_list_keeps_its_punctuation() {
         "a word, phrase, or sign",
         "Apollo  13",
         "Total",
+        "Save 1,234.50",
     ];
     assert_eq!(names(&list.join("\n")).unwrap(), list);
 }
@@ -80,6 +81,7 @@ fn rows_that_a_command_printed_give_their_names() {
     for text in [
         "city\tNew York\t0.9931\t10\t<X> is a city\ncity\t1984\t0.9927\t11\t\n",
         "city,New York,0.993,10,<X> is a city\ncity,1984,1,11,cities such as <X>\n",
+        "city\tNew York\tn/a\t10\tin <X>\ncity\t1984\t\t11\tin <X>\n",
         "city;New York;0,9931;10\ncity;1984;1,0000;11\n",
         "city   New York     0.9931     10  <X> is a city\ncity   1984         0.9927      9  in <X>\n",
         "class  instance  probability\ncity   New York       0.9931\ncity   1984           0.9927\n",
@@ -102,6 +104,7 @@ fn a_header_is_no_name() {
         "City;Population (2020)\nParis;2.100.000\nRome;2.800.000",
         "rank\tcity\tpop\n1\tParis\t5\n2\tRome\t7",
         "city,country\nParis,France\nRome,Italy",
+        "city, population\nParis, 5\nRome, 7",
         "Paris,France,5\nRome,Italy,7",
         "Paris\tn/a\nRome\t7",
     ] {
@@ -120,7 +123,8 @@ fn what_may_not_be_a_name_is_refused_by_line() {
     for (text, line, cause) in [
         ("\nMy cities\ninstance,probability\nParis,0.9", 2, "above the header"),
         ("My cities\ncity,pop\nParis,5", 1, "above the header"),
-        ("Paris,0.9,\"two\nlines\"", 1, "quoted cell"),
+        ("city,pop\n\"two\nlines\",5\nRome,7", 2, "quoted cell"),
+        ("Paris,0.9,\"never closed\nRome,0.8", 1, "quoted cell"),
         ("name,pop\n\"two\nlines\",5", 2, "quoted cell"),
         ("cities such as <X>", 1, "a pattern"),
         ("city\tcities such as <X>\tgeneric", 1, "a pattern"),
@@ -142,6 +146,7 @@ fn a_table_of_phrases_gives_its_column() {
         ("cities such as,37,37\r\n\"Apollo, 13\",1,2\r\n", None),
         ("cities such as;37;37\nApollo, 13;1;2\n", None),
         ("cities such as\t37\t37\nApollo, 13\t1\t2\n", None),
+        ("query,hits\ncities such as,37\n\"Apollo, 13\",1\n", None),
         ("Documents\tPhrase\n37\tcities such as\n1\tApollo, 13\n", None),
         ("answer,question\n\"a\n\nb\",cities such as\nc,\"Apollo, 13\"\n", Some("question")),
         ("question\ncities such as\n\"Apollo, 13\"\n", Some("question")),
@@ -151,13 +156,20 @@ fn a_table_of_phrases_gives_its_column() {
     let column = phrases("id\tphrase\tdocuments\nq1\t\"one\ntwo\"\t3\n", None).unwrap().unwrap();
     assert_eq!((column.texts, column.ids), (vec!["one\ntwo".into()], Some(vec!["q1".into()])));
     assert_eq!(phrases("q1,cities such as,37,37", None).err().unwrap().0, 1);
+    assert_eq!(phrases("a,1,1\nb,2,2\nExported today", None).err().unwrap().0, 3);
 }
 
 #[test]
 fn a_list_of_phrases_is_no_table() {
-    for text in
-        ["1,000,000\n3,5", "phrase\nname", "well,\nyes,", "a,1\nb", "one\ntext, image\nsound, video", ""]
-    {
+    for text in [
+        "1,000,000\n3,5",
+        "costs 1,234.50",
+        "phrase\nname",
+        "well,\nyes,",
+        "a,1\nb",
+        "one\ntext, image\nsound, video",
+        "",
+    ] {
         assert!(phrases(text, None).unwrap().is_none(), "{text}");
     }
 }
