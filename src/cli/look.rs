@@ -1,5 +1,6 @@
 //! `fill`, `locate` and `search`.
 
+use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
 
 use clap::Args;
@@ -83,7 +84,7 @@ impl LocateArguments {
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  suchas search volcano eruption
+  suchas search volcano eruption -Iceland
   suchas search '\"solar eclipse\" Chile OR Peru NOT lunar site:wikipedia.org'")]
 pub(super) struct SearchArguments {
     /// The query
@@ -92,6 +93,23 @@ pub(super) struct SearchArguments {
     /// List the best N documents
     #[arg(long, value_name = "N", default_value = "10")]
     limit: NonZeroUsize,
+}
+
+/// Puts a space before each `-word` of a search, which would otherwise be parsed as short options.
+pub(super) fn protect_exclusions(
+    arguments: impl IntoIterator<Item = OsString>,
+) -> impl Iterator<Item = OsString> {
+    let mut in_search = false;
+    arguments.into_iter().map(move |argument| {
+        in_search |= argument == "search";
+        let word =
+            argument.to_str().and_then(|text| text.strip_prefix('-')).filter(|word| !word.starts_with('-'));
+        // The only short options are -q and -h.
+        match word.filter(|word| in_search && word.contains(|letter| letter != 'q' && letter != 'h')) {
+            Some(word) => format!(" -{word}").into(),
+            None => argument,
+        }
+    })
 }
 
 impl SearchArguments {

@@ -127,7 +127,7 @@ impl Command {
 /// It is meant to be all that the process does: it sets the panic hook and rayon's global pool.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     const NOT_DONE: u8 = 2;
-    let Arguments { command, common } = match Arguments::try_parse_from(arguments) {
+    let Arguments { command, common } = match Arguments::try_parse_from(look::protect_exclusions(arguments)) {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();

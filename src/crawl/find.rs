@@ -9,6 +9,7 @@ use super::format::{Format, Name, PROBE_BYTES};
 use super::input::Input;
 use super::unpack::Unpacker;
 use crate::error::At;
+use crate::progress::Progress;
 use crate::{Error, Result};
 
 /// Text files that come with a data set and are no part of it.
@@ -77,11 +78,13 @@ fn is_data(path: &Path) -> bool {
     }
     match name.format() {
         Some(Format::Text) => !is_companion(&name.stem),
+        Some(Format::Foreign(_)) => false,
         Some(_) => true,
         None if name.compressed => !PACKED_STRAYS.contains(&name.extension.as_str()),
         None => match format_of_content(path) {
             Some(Format::JsonLines) => !name.extension.starts_with(char::is_alphabetic),
-            format => format.is_some(),
+            Some(Format::Foreign(_)) | None => false,
+            Some(_) => true,
         },
     }
 }
@@ -95,4 +98,13 @@ fn is_companion(stem: &str) -> bool {
 fn format_of_content(path: &Path) -> Option<Format> {
     let unpacker = Unpacker::new(Box::new(File::open(path).ok()?), path).ok()?;
     Format::of_content(Input::new(unpacker).peek(PROBE_BYTES))
+}
+
+/// Says that the stray at `path` is skipped. If it holds documents in a format that is not read, that is a warning.
+pub(crate) fn tell_of_stray(path: &Path, progress: &dyn Progress) {
+    let format = Name::of(path).format().or_else(|| path.is_file().then(|| format_of_content(path))?);
+    match format {
+        Some(Format::Foreign(advice)) => progress.warn(&format!("skipped {}: {advice}", path.display())),
+        _ => progress.note(&format!("skipped {}, which is not named like data", path.display())),
+    }
 }

@@ -31,5 +31,6 @@ mod warc;
 
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
 pub use fetch::{FetchOptions, fetch};
+pub(crate) use find::tell_of_stray;
 pub use find::{Found, find};
 pub use reader::Reader;

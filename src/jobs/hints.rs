@@ -63,7 +63,7 @@ fn is_gap(word: &str) -> bool {
 }
 
 fn is_operator(word: &str) -> bool {
-    matches!(word, "OR" | "AND" | "NOT") || word.starts_with("site:")
+    matches!(word, "OR" | "AND" | "NOT") || word.starts_with("site:") || word.trim_matches('|').contains('|')
 }
 
 /// The longest run of words in `phrase` that has no gap.

@@ -97,9 +97,7 @@ fn find_files(paths: &[PathBuf], folder: &Path, progress: &dyn Progress) -> Resu
             .strays
             .retain(|stray| stray.canonicalize().ok().is_none_or(|stray| !stray.starts_with(&folder)));
     }
-    found.strays.iter().for_each(|stray| {
-        progress.note(&format!("skipped {}, which is not named like data", stray.display()))
-    });
+    found.strays.iter().for_each(|stray| crawl::tell_of_stray(stray, progress));
     if found.files.is_empty() {
         return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
     }

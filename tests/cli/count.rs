@@ -164,6 +164,7 @@ fn syntax_that_is_taken_literally_gets_a_note_with_the_command_for_it() {
         ("count", "<X> was born in <Y>", "`suchas locate \"was born in\"`"),
         ("fill", "<X> was born in <Y>", "`suchas locate \"was born in\"`"),
         ("count", "fox OR hen", "`suchas search`"),
+        ("count", "(red|blue) fox", "`suchas search`"),
     ] {
         sandbox.says(&[command, query], 0, note);
     }
@@ -178,4 +179,23 @@ fn each_line_of_a_text_file_can_be_a_document() {
     sandbox.ok(&["index", "a.txt", "--lines"]);
     assert!(sandbox.ok(&["count", "red", "fox red"]).ends_with("red\t2\t2\nfox red\t0\t0\n"));
     sandbox.says(&["index", "a.txt"], 2, "--lines");
+}
+
+#[test]
+fn a_minus_sign_excludes_with_or_without_quotes() {
+    let sandbox = small();
+    for query in [&["cities -ha"][..], &["cities", "-ha", "-q", "--limit", "5"], &["-ha cities"]] {
+        let printed = sandbox.ok(&[&["search"], query].concat());
+        assert!(printed.contains("two.example") && !printed.contains("one.example"), "{query:?}: {printed}");
+    }
+}
+
+#[test]
+fn a_format_that_is_not_read_is_skipped_with_advice() {
+    let sandbox = Sandbox::new();
+    sandbox.write("crawl/data.arrow", b"\xff\xff\xff\xff");
+    sandbox.write("crawl/AA/wiki_00", "<doc id=\"1\" url=\"u\" title=\"t\">\nred fox\n</doc>\n");
+    sandbox.says(&["index", "crawl"], 2, "convert it to Parquet");
+    sandbox.write("crawl/a.txt", "red fox");
+    sandbox.says(&["index", "crawl", "--quiet"], 0, "WikiExtractor again with --json");
 }

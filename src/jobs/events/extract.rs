@@ -65,9 +65,7 @@ impl Loaded {
         progress: &dyn Progress,
     ) -> Result<bool> {
         let crawl::Found { files, strays } = crawl::find(paths)?;
-        strays.iter().for_each(|stray| {
-            progress.note(&format!("skipped {}, which is not named like data", stray.display()))
-        });
+        strays.iter().for_each(|stray| crawl::tell_of_stray(stray, progress));
         if files.is_empty() {
             return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
         }
