@@ -27,6 +27,16 @@ fn a_first_seed_that_names_the_class_is_warned_of() {
 }
 
 #[test]
+fn a_seed_is_the_same_however_its_accents_are_encoded() {
+    let sandbox = Sandbox::new();
+    let [composed, decomposed] = ["Bogotá", "Bogota\u{301}"].map(|seed| {
+        sandbox.write("seeds.txt", seed);
+        sandbox.ok(&[&QUICK[..], &["--seeds", "seeds.txt"]].concat())
+    });
+    assert_eq!(composed, decomposed);
+}
+
+#[test]
 fn settings_of_another_method_are_warned_of() {
     let arguments = ["extract", "city", "--sample", "--set", "paper.patterns=5"];
     Sandbox::new().says(&arguments, 0, "warning: the settings paper.* have no effect");

@@ -40,7 +40,9 @@ impl Plan {
                 .get_ref()
                 .parse()
                 .map_err(|error: Error| file.fault(labels.span(), &error.to_string()))?;
-            Ok(Class { seeds, rejects, ..class })
+            // macOS saves an accent as a character of its own, and the name is the same.
+            let composed = |names: Vec<String>| names.iter().map(|name| text::nfc(name).into()).collect();
+            Ok(Class { seeds: composed(seeds), rejects: composed(rejects), ..class })
         };
         let entries: Vec<_> = keys.take("classes")?.unwrap_or_default();
         let classes = entries.into_iter().map(class).collect::<Result<_>>()?;

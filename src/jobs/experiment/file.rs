@@ -104,7 +104,14 @@ impl ExperimentFile {
     fn explain(&self, error: &toml::de::Error) -> Error {
         let cause =
             error.message().replace("unknown field", "unknown key").replace("missing field", "missing key");
-        self.fault(error.span().unwrap_or_default(), &cause)
+        let span = error.span().unwrap_or_default();
+        let (before, after) = self.text.split_at_checked(span.start).unwrap_or_default();
+        let line = [before.rsplit('\n').next(), after.lines().next()];
+        // They come with text that was copied from a web page or a word processor, and are hard to see.
+        if line.into_iter().flatten().any(|part| part.contains(['\u{a0}', '“', '”'])) {
+            return self.fault(span, &format!("{cause}. This line has a no-break space or curly quotes"));
+        }
+        self.fault(span, &cause)
     }
 }
 
@@ -180,6 +187,14 @@ mod tests {
                 ExperimentFile::new(Path::new(name), "", &[]).unwrap().default_folder(),
                 Path::new(folder)
             );
+        }
+    }
+
+    #[test]
+    fn what_a_word_processor_left_is_named() {
+        for text in ["name = “a”", "size = 1\nname\u{a0}= 'a'"] {
+            let error = read(text, &[]).unwrap_err().to_string();
+            assert!(error.ends_with("a no-break space or curly quotes"), "{error}");
         }
     }
 
