@@ -7,6 +7,9 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::lines::all_lines;
 
+/// How much of a page its encoding is guessed from.
+const SAMPLE_BYTES: usize = 1024;
+
 /// `bytes` as text, and whether any had to be replaced.
 pub(super) fn utf8(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     UTF_8.decode_without_bom_handling(bytes)
@@ -46,7 +49,11 @@ pub(super) fn guess(page: &[u8], url: &str, cut: bool) -> &'static Encoding {
     let top_level_domain = url.as_ref().and_then(|url| url.domain()?.rsplit('.').next());
     // The detector panics on capitals, which the host of an unusual scheme keeps.
     let top_level_domain = top_level_domain.map(|label| label.as_bytes().to_ascii_lowercase());
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
-    detector.feed(page, !cut);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector is slow, and learns nothing from words of ASCII. None of these bytes is part of a character.
+    let words = page.split_inclusive(|byte| matches!(byte, b' ' | b'\n' | b'<' | b'>'));
+    let sample: Vec<u8> =
+        words.filter(|word| !word.is_ascii()).flatten().copied().take(SAMPLE_BYTES).collect();
+    detector.feed(&sample, !cut && sample.len() < SAMPLE_BYTES);
     detector.guess(top_level_domain.as_deref(), Utf8Detection::Allow)
 }

@@ -2,6 +2,7 @@
 
 use isolang::Language;
 
+use super::lines::all_lines;
 use crate::{Error, Result};
 
 const OTHER_LANGUAGE: &str = "left out for being in another language";
@@ -117,7 +118,7 @@ fn sample(text: &str) -> String {
     }
     let edge = |part: usize| text.floor_char_boundary(part * text.len() / SAMPLES);
     let samples = (0..SAMPLES).filter_map(|part| {
-        let line = text[edge(part)..edge(part + 1)].lines().max_by_key(|line| line.len())?;
+        let (_, line) = all_lines(&text[edge(part)..edge(part + 1)]).max_by_key(|(_, line)| line.len())?;
         Some(&line[..line.floor_char_boundary(SAMPLE_BYTES)])
     });
     samples.collect::<Vec<_>>().join(" ")
