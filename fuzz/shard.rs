@@ -16,6 +16,9 @@ mod questions;
 
 /// An index's folder, its one shard, and that shard's sound bytes.
 static INDEX: LazyLock<(PathBuf, PathBuf, Vec<u8>)> = LazyLock::new(|| {
+    // The fuzzer's hook aborts on any panic, even one that a shard turns into a report of damage. One that escapes
+    // still ends the run.
+    drop(std::panic::take_hook());
     let folder = std::env::temp_dir().join(format!("suchas-fuzz-{}", std::process::id()));
     let pages = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/pages.jsonl");
     suchas::build(&[pages], &folder, BuildOptions::default(), &Silent).unwrap();
