@@ -29,7 +29,7 @@ static ALLOCATOR: suchas::internal::Allocator = suchas::internal::Allocator;
 ///
 /// With a `dask.distributed` client, its workers read the files and build the shards.
 #[pyfunction]
-#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, dedup = false, shard_words = None, memory = None, threads = None, client = None))]
+#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, lines = false, dedup = false, shard_words = None, memory = None, threads = None, client = None))]
 #[expect(clippy::too_many_arguments, reason = "they are keyword arguments")]
 fn build(
     py: Python,
@@ -38,6 +38,7 @@ fn build(
     lang: Option<Many<String>>,
     text_field: Option<String>,
     url_field: Option<String>,
+    lines: bool,
     dedup: bool,
     shard_words: Option<u64>,
     memory: Option<Size>,
@@ -48,7 +49,7 @@ fn build(
         return Err(pyo3::exceptions::PyValueError::new_err("paths is empty. Name some files or folders"));
     }
     let options = BuildOptions {
-        read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0 },
+        read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0, lines },
         shard_words: shard_words.unwrap_or(BuildOptions::MOST_SHARD_WORDS),
         memory: memory.map_or(BuildOptions::DEFAULT_MEMORY, |size| size.0),
         dedup,

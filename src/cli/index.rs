@@ -33,6 +33,9 @@ pub(super) struct IndexArguments {
     /// The field with the URL, such as metadata.url [default: the usual names]
     #[arg(long, value_name = "NAME")]
     url_field: Option<String>,
+    /// Take each line of a .txt file as a document [default: the whole file is one]
+    #[arg(long)]
+    lines: bool,
     /// Leave out each document whose text is already in the index
     #[arg(long, conflicts_with = "forget")]
     dedup: bool,
@@ -51,9 +54,10 @@ fn parse_amount(typed: &str) -> Result<u64, &'static str> {
 
 impl IndexArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self { paths, forget, languages, text_field, url_field, dedup, shard_words, memory } = self;
+        let Self { paths, forget, languages, text_field, url_field, lines, dedup, shard_words, memory } =
+            self;
         let options = BuildOptions {
-            read: ReadOptions { text_field, url_field, languages },
+            read: ReadOptions { text_field, url_field, languages, lines },
             shard_words,
             memory: memory.as_u64(),
             dedup,

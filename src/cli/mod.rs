@@ -71,8 +71,8 @@ enum Command {
     Locate(look::LocateArguments),
     /// Find the documents that best match a query, each with its best passage
     ///
-    /// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT excludes, site:HOST keeps a
-    /// host and its subdomains, and parentheses group. Any other punctuation is text.
+    /// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT or -word excludes, site:HOST
+    /// keeps a host and its subdomains, and parentheses group. Any other punctuation is text.
     Search(look::SearchArguments),
     /// List the instances of classes, each with a probability and a sentence that supports it
     ///
@@ -129,7 +129,7 @@ impl Command {
 ///
 /// It is meant to be all that the process does: it sets the panic hook and rayon's global pool.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let Arguments { command, common } = match Arguments::try_parse_from(arguments) {
+    let Arguments { command, common } = match Arguments::try_parse_from(look::protect_exclusions(arguments)) {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();

@@ -5,6 +5,7 @@
 
 mod content;
 mod document;
+mod encoding;
 mod entries;
 mod fetch;
 mod fields;
@@ -15,7 +16,10 @@ mod html;
 mod http;
 mod input;
 mod json_lines;
+mod json_repair;
 mod language;
+mod line_records;
+mod lines;
 mod page;
 mod parquet_rows;
 mod plain_text;
@@ -29,6 +33,7 @@ mod warc;
 pub use content::{Content, Digest, Unpacked};
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
 pub use fetch::{FetchOptions, fetch};
+pub(crate) use find::tell_of_stray;
 pub use find::{Found, find};
 pub use format::without_compression;
 pub use reader::Reader;

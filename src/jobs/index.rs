@@ -118,9 +118,7 @@ fn find_files(
         };
         found.files.retain(|file| !is_cached(file));
     }
-    found.strays.iter().for_each(|stray| {
-        progress.note(&format!("skipped {}, which does not look like data", stray.display()))
-    });
+    found.strays.iter().for_each(|stray| crawl::tell_of_stray(stray, progress));
     if found.files.is_empty() {
         return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
     }

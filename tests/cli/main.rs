@@ -11,3 +11,4 @@ mod questions;
 mod sources;
 mod study;
 mod support;
+mod typed;

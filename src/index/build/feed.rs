@@ -10,6 +10,7 @@ use crate::crawl::{Document, Entry, ReadOptions, Reader};
 use crate::index::fulltext::Stored;
 use crate::index::ledger::{Duplicate, Reading, SourceId};
 use crate::index::manifest::Ended;
+use crate::index::storage::memory_allowed;
 use crate::index::table::TextHash;
 use crate::progress::Progress;
 
@@ -110,7 +111,7 @@ pub(super) fn of_files<'a>(
     progress: &'a dyn Progress,
 ) -> impl Iterator<Item = Result<Item>> + Send {
     files.iter().flat_map(move |file| {
-        let (feed, error) = match Reader::open(&file.path, options) {
+        let (feed, error) = match Reader::open_within(memory_allowed(), &file.path, options) {
             Ok(reader) => (Some(FileFeed::new(file, reader, progress)), None),
             Err(error) => (None, Some(error)),
         };

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::Result;
 use crate::crawl::{Content, Digest, Entry, ReadOptions, Reader, Unpacked};
 use crate::error::At;
+use crate::index::storage::memory_allowed;
 use crate::index::table::TextHash;
 use crate::progress::Progress;
 
@@ -162,7 +163,7 @@ impl Inspection for ListTexts {
 
     fn run(&self, progress: &dyn Progress) -> Result<Vec<Listed>> {
         let mut listed = Vec::new();
-        for entry in Reader::open(&self.path, &self.options)? {
+        for entry in Reader::open_within(memory_allowed(), &self.path, &self.options)? {
             progress.checkpoint()?;
             if let Entry::Document(document) = entry
                 && document.record > self.indexed

@@ -173,7 +173,7 @@ impl Ledger {
             }
         } else if source.options != *options {
             return Err(Error::input(format!(
-                "{} is in this index with other --lang, --text-field or --url-field options. Give the same again \
+                "{} is in this index with other --lang, --lines, --text-field or --url-field options. Give the same again \
                  (`suchas info --format json` shows them), or take it out first with --forget",
                 file.path.display(),
             )));
