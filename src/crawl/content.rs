@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::unpack::Unpacker;
+use crate::Result;
 
 /// Stands for the unpacked bytes of a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,7 +57,8 @@ impl io::Write for Digest {
     }
 }
 
-/// Reads the unpacked bytes of a file, and passes over any that are damaged.
+/// Reads the unpacked bytes of a file, and passes over any that are damaged. Lack of memory is an error, since
+/// it would make the file look like another.
 pub struct Unpacked {
     unpacker: Unpacker,
     damaged: bool,
@@ -66,6 +68,11 @@ impl Unpacked {
     /// It is an error only if the system refuses to open the file.
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self { unpacker: Unpacker::new(Box::new(File::open(path)?), path)?, damaged: false })
+    }
+
+    /// Fails if unpacking the file, which is at `path`, takes more than `memory` bytes.
+    pub(crate) fn check_window(&self, memory: u64, path: &Path) -> Result<()> {
+        self.unpacker.check_window(memory, path)
     }
 
     /// Whether the bytes differ from those on disk.
@@ -83,6 +90,9 @@ impl Read for Unpacked {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         while !output.is_empty() {
             let (count, gap) = self.unpacker.read(output);
+            if gap.as_ref().is_some_and(|gap| gap.out_of_memory) {
+                return Err(io::ErrorKind::OutOfMemory.into());
+            }
             self.damaged |= gap.is_some();
             if count > 0 || gap.is_none() {
                 return Ok(count);

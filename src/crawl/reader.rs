@@ -16,8 +16,8 @@ use super::parquet_rows::ParquetRows;
 use super::unpack::Unpacker;
 use super::warc::Warc;
 use super::{Entry, ReadOptions, plain_text};
+use crate::Result;
 use crate::error::At;
-use crate::{Error, Result};
 
 enum State {
     Warc(Warc),
@@ -46,15 +46,7 @@ impl Reader {
     pub(crate) fn open_within(memory: u64, path: &Path, options: &ReadOptions) -> Result<Self> {
         let file = File::open(path).at(path)?;
         let unpacker = file.try_clone().and_then(|file| Unpacker::new(Box::new(file), path)).at(path)?;
-        let window = unpacker.window_bytes();
-        if window > memory || !can_allocate(window) {
-            return Err(Error::Failed(format!(
-                "{} needs {} MiB of memory for its zstd window, which is more than this process may use. Allow it \
-                 more, or on another machine unpack the file with `zstd -d --long=31`",
-                path.display(),
-                window >> 20
-            )));
-        }
+        unpacker.check_window(memory, path)?;
         Ok(Self::new(path, unpacker, Some(file), options))
     }
 
@@ -142,15 +134,6 @@ impl Reader {
             }
         }
     }
-}
-
-/// Whether the system grants so many bytes of memory now. They are not touched, so asking costs nothing.
-fn can_allocate(bytes: u64) -> bool {
-    let mut probe = Vec::<u8>::new();
-    let granted = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
-    // The optimiser may take an allocation that is never used to have succeeded.
-    std::hint::black_box(&probe);
-    granted
 }
 
 impl Iterator for Reader {

@@ -8,6 +8,7 @@ use zstd::stream::raw::{DParameter, Operation};
 use zstd::zstd_safe::{FrameHeaderStatus, get_frame_header};
 
 use super::{MAX_TEXT_BYTES, format};
+use crate::{Error, Result};
 
 pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
@@ -32,6 +33,8 @@ pub(super) struct Gap {
     cause: String,
     /// Content from this offset up to the gap may be garbled.
     pub sound_until: u64,
+    /// Whether memory was lacking, so that the same file may have no gap another time.
+    pub out_of_memory: bool,
 }
 
 impl Gap {
@@ -180,14 +183,24 @@ impl Unpacker {
         self.codec.is_some()
     }
 
-    /// The memory that the file's first zstd frame needs, before any of it is read. Other files need none to speak of.
-    pub fn window_bytes(&self) -> u64 {
-        match get_frame_header(self.file.buffer()) {
+    /// Fails if the first zstd frame of the file at `path` needs more than `memory` bytes, or than the system
+    /// grants. It must be called before anything is read. Other files need no memory to speak of.
+    pub fn check_window(&self, memory: u64, path: &Path) -> Result<()> {
+        let window = match get_frame_header(self.file.buffer()) {
             Ok(FrameHeaderStatus::Complete(frame)) if frame.windowSize <= 1 << MAX_WINDOW_LOG => {
                 frame.windowSize.min(frame.frameContentSize)
             }
             _ => 0,
+        };
+        if window <= memory && can_allocate(window) {
+            return Ok(());
         }
+        Err(Error::Failed(format!(
+            "{} needs {} MiB of memory for its zstd window, which is more than this process may use. Allow it \
+             more, or on another machine unpack the file with `zstd -d --long=31`",
+            path.display(),
+            window >> 20
+        )))
     }
 
     /// How much of the file has been read. It never falls.
@@ -204,7 +217,7 @@ impl Unpacker {
             gap = self.step(output).unwrap_or_else(|error| {
                 self.finished = true;
                 let cause = format!("the file cannot be read past byte {}: {error}", self.now.packed);
-                Some(Gap { cause, sound_until: self.now.content })
+                Some(Gap { cause, sound_until: self.now.content, out_of_memory: false })
             });
         }
         ((self.now.content - start) as usize, gap)
@@ -282,11 +295,10 @@ impl Unpacker {
             return Ok(None);
         }
         let only_cut = fault.is_none() && self.finished;
+        let out_of_memory = fault.as_ref().is_some_and(|fault| fault.contains("not enough memory"));
         let fault = match fault {
             None => "is cut short".to_owned(),
-            Some(fault) if fault.contains("not enough memory") => {
-                "needs more memory than this process may use".to_owned()
-            }
+            Some(_) if out_of_memory => "needs more memory than this process may use".to_owned(),
             Some(fault) if fault == "Dictionary mismatch" => {
                 "needs a dictionary that the file lacks; unpack it with zstd -d -D DICTIONARY".to_owned()
             }
@@ -295,6 +307,7 @@ impl Unpacker {
         Ok(Some(Gap {
             cause: format!("the {name} at byte {} of the file {fault}", failed.packed),
             sound_until: if only_cut { self.now.content } else { failed.content },
+            out_of_memory,
         }))
     }
 
@@ -323,4 +336,13 @@ impl Unpacker {
         let here = self.file.stream_position()?;
         self.file.seek_relative(position as i64 - here as i64)
     }
+}
+
+/// Whether the system grants so many bytes of memory now. They are not touched, so asking costs nothing.
+fn can_allocate(bytes: u64) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let granted = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    // The optimiser may take an allocation that is never used to have succeeded.
+    std::hint::black_box(&probe);
+    granted
 }

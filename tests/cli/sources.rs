@@ -215,3 +215,17 @@ fn dedup_knows_the_texts_of_the_first_release() {
     sandbox.write("more.jsonl", format!("{{\"text\": \"red fox\"}}\n{pages}"));
     sandbox.says(&["index", "more.jsonl", "--dedup"], 0, "4 records left out as duplicates");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_copy_that_once_lacked_the_memory_to_be_unpacked_is_still_a_copy() {
+    let sandbox = Sandbox::new();
+    write(&sandbox, "d/a.jsonl", &["red fox"]);
+    // An empty frame that asks for a window of 2 GiB, and then the content.
+    let content = zstd::encode_all(fs::File::open(sandbox.path("d/a.jsonl")).unwrap(), 1).unwrap();
+    sandbox.write("d/b.jsonl.zst", [&b"\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00"[..], &content].concat());
+    let ran = sandbox.run_after("ulimit -d 1000000", "index d --threads 2");
+    assert!(ran.status == 2 && ran.stderr.contains("2048 MiB"), "{ran:?}");
+    sandbox.ok(&["index", "d"]);
+    assert!(sandbox.ok(&["count", "red fox"]).ends_with("\t1\t1\n"));
+}

@@ -44,13 +44,19 @@ impl Inspection for Survey {
     const STAGE: &str = "Checking files";
 
     fn run(&self, _: &dyn Progress) -> Result<Self::Finding> {
-        Ok(self.survey().map_err(|error| format!("the file cannot be read: {error}")))
+        let file = Unpacked::open(&self.0);
+        if let Ok(file) = &file {
+            file.check_window(memory_allowed(), &self.0)?;
+        }
+        Ok(file
+            .and_then(|file| self.survey(file))
+            .map_err(|error| format!("the file cannot be read: {error}")))
     }
 }
 
 impl Survey {
-    fn survey(&self) -> io::Result<Surveyed> {
-        let (mut file, mut digest) = (Unpacked::open(&self.0)?, Digest::default());
+    fn survey(&self, mut file: Unpacked) -> io::Result<Surveyed> {
+        let mut digest = Digest::default();
         let (start, bytes) = Start::read(&mut file)?;
         // A short plain file has been read whole, and crawls can have millions of them.
         if start.is_compressed || file.is_damaged() || bytes.len() as u64 == HEAD_BYTES {
@@ -115,7 +121,9 @@ impl Inspection for Unpack {
     const STAGE: &str = "Comparing files";
 
     fn run(&self, _: &dyn Progress) -> Result<Digests> {
-        let mut file = BufReader::with_capacity(BUFFER_BYTES, Unpacked::open(&self.path).at(&self.path)?);
+        let file = Unpacked::open(&self.path).at(&self.path)?;
+        file.check_window(memory_allowed(), &self.path)?;
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, file);
         let (mut digest, mut read, mut prefixes) = (Digest::default(), 0, Vec::new());
         for &length in self.lengths.iter().chain(&[u64::MAX]) {
             read += io::copy(&mut file.by_ref().take(length - read), &mut digest).at(&self.path)?;
