@@ -77,12 +77,7 @@ impl PhraseFile {
         let Some((_, first)) = typed::lines(&content).next() else {
             return Ok(Self(Content::Lines(content)));
         };
-        let is_like_json = first == "["
-            || first
-                .trim_start_matches('[')
-                .strip_prefix('{')
-                .is_some_and(|rest| rest.trim_start().starts_with('"'));
-        if is_like_json || ["jsonl", "ndjson", "json"].into_iter().any(is_named) {
+        if typed::starts_json(first) || ["jsonl", "ndjson", "json"].into_iter().any(is_named) {
             let lines: String = typed::all_lines(&content).flat_map(|(_, line)| [line, "\n"]).collect();
             return Self::of_records(Reader::from_bytes("phrases.jsonl", lines, &options), path, progress);
         }

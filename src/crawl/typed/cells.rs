@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::crawl::lines::{all_lines, lines, trim};
+
 /// A line's number, and what is wrong there.
 pub(super) type Fault = (usize, &'static str);
 
@@ -83,6 +85,35 @@ pub(super) fn is_prose_comma(_before: &str, after: &str) -> bool {
 pub(super) fn is_digit_comma(before: &str, after: &str) -> bool {
     before.ends_with(|last: char| last.is_ascii_digit())
         && after.starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// `text` without the spaces that someone typed between the cells of rows such as `red fox, 37, 37`, if it has
+/// nothing else. One number after a comma can be a year, and "steps 1, 2, 3" is a series.
+pub(super) fn without_spaced_figures(text: &str) -> Cow<'_, str> {
+    let is_table = |&delimiter: &char| {
+        let rows = || lines(text).map(|(_, line)| split_off_figures(line, delimiter));
+        rows().all(|(_, figures)| figures.len() > 1)
+            && rows().any(|(start, _)| !start.ends_with(char::is_numeric))
+    };
+    let Some(delimiter) = DELIMITERS.into_iter().find(is_table) else { return text.into() };
+    let tighten = |(_, line)| {
+        let (start, figures) = split_off_figures(trim(line), delimiter);
+        [&[start], &figures[..]].concat().join(&delimiter.to_string()) + "\n"
+    };
+    all_lines(text).map(tighten).collect()
+}
+
+/// The numbers that end `line`, each after the `delimiter` and a space, and what stands before them.
+fn split_off_figures(mut line: &str, delimiter: char) -> (&str, Vec<&str>) {
+    let mut figures = Vec::new();
+    while let Some((start, cell)) = line.rsplit_once(delimiter)
+        && let Some(cell) = cell.strip_prefix(' ').filter(|cell| is_figure(cell))
+    {
+        figures.push(cell);
+        line = start;
+    }
+    figures.reverse();
+    (line, figures)
 }
 
 /// The value of a cell that holds a number. Where it has several marks, they are taken to group digits.

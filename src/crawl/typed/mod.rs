@@ -22,7 +22,7 @@ use crate::{Error, Result};
 
 pub(crate) use super::lines::{all_lines, lines};
 pub(crate) use cells::{DELIMITERS, cells, unguarded};
-pub(crate) use table::Column;
+pub(crate) use table::{Column, starts_json};
 
 /// The text of a file, or of standard input if `path` is `-`. It is UTF-8, unless a byte order mark says UTF-16,
 /// and may be compressed with gzip or zstd.

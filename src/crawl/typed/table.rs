@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use super::cells::{
     Fault, GUTTER, all_delimiters, cells, figure, is_digit_comma, is_divided, is_figure, is_prose_comma,
-    rejoin, unguarded,
+    rejoin, unguarded, without_spaced_figures,
 };
 use super::header::{Header, REACH, TITLES, filled_lines};
 use crate::crawl::lines::trim;
 use crate::text::SLOT;
 
 const ABOVE_HEADER: &str = "this stands above the header. Move it below if it is data, or else remove it";
+const TITLE: &str = "this looks like a title above a table. Remove it, or move it to the end if it is a name";
+const HEADING: &str = "this looks like a heading. Remove it, or its colon if it is a name";
 const OPEN_QUOTE: &str = "a quoted cell does not end on this line. Remove its line break, or close it";
 const TOTAL: &str = "this looks like a row of totals. Remove it, or its figures if it is a name";
 const PATTERN: &str = "this is a pattern, where a name is expected. Give one name a line";
@@ -28,25 +30,71 @@ pub(crate) struct Column {
 
 /// The names in a plain list or a table.
 pub(super) fn names(text: &str) -> Result<Vec<String>, Fault> {
-    if let Some((number, _)) = filled_lines(text).next().filter(|(_, line)| trim(line).starts_with("{\"")) {
+    if let Some((number, _)) = filled_lines(text).next().filter(|(_, line)| starts_json(trim(line))) {
         return Err((number, JSON));
     }
+    let text = &without_spaced_figures(text);
     let header = Header::titled(text, TITLES).or_else(|| Header::untitled(text));
     let is_used = |&delimiter: &char| filled_lines(text).any(|(_, line)| is_surely_row(line, delimiter));
     let delimiter = header.map(|header| header.delimiter).or_else(|| all_delimiters().find(is_used));
-    let rows = rows(text, delimiter, header)?;
-    let has_title = header.is_none() && rows.first().is_some_and(|row| is_among(&row.value, TITLES));
-    let name = |row: Row| match row.value {
-        name if name.contains(SLOT) => Err((row.number, PATTERN)),
-        name if name.contains('\n') => Err((row.number, OPEN_QUOTE)),
-        name => Ok(name),
+    let mut rows = rows(text, delimiter, header)?;
+    for Row { number, value, .. } in &rows {
+        if value.contains(SLOT) {
+            return Err((*number, PATTERN));
+        } else if value.contains('\n') {
+            return Err((*number, OPEN_QUOTE));
+        }
+    }
+    if header.is_none() {
+        remove_headings(&mut rows)?;
+        remove_numbering(&mut rows);
+    }
+    Ok(rows.into_iter().map(|row| row.value).collect())
+}
+
+/// Whether `line` is the first of a JSON object, or of an array of objects or strings.
+pub(crate) fn starts_json(line: &str) -> bool {
+    let opens = |line: &str, bracket| {
+        line.strip_prefix(bracket).is_some_and(|rest| rest.trim_start().starts_with('"'))
     };
-    rows.into_iter().skip(has_title.into()).map(name).collect()
+    line == "[" || opens(line, '[') || opens(line.trim_start_matches('['), '{')
+}
+
+/// Takes comments and the title out of a list that has no header.
+fn remove_headings(rows: &mut Vec<Row>) -> Result<(), Fault> {
+    let is_comment =
+        |row: &Row| row.value.starts_with('#') && row.value.trim_start_matches('#').starts_with(' ');
+    let is_heading = |row: &Row| row.is_alone && row.value.ends_with(':');
+    rows.retain(|row| !(row.is_alone && is_comment(row)));
+    if rows.first().is_some_and(|row| is_heading(row) || is_among(&row.value, TITLES)) {
+        rows.remove(0);
+    }
+    // Names are often typed above rows that were pasted from a result, but a table of one's own has a title there.
+    let is_own_row = |row: &Row| row.figure_after.is_some() && !row.is_scored;
+    match &rows[..] {
+        [first, rest @ ..] if first.is_alone && rest.len() > 1 && rest.iter().all(is_own_row) => {
+            Err((first.number, TITLE))
+        }
+        _ => rows.iter().find(|row| is_heading(row)).map_or(Ok(()), |row| Err((row.number, HEADING))),
+    }
+}
+
+/// Takes off `1.`, `2.` and so on. A number that does not count up is part of a name, as in "1. FC Köln".
+fn remove_numbering(rows: &mut [Row]) {
+    let unnumbered = |(row, number): (&Row, usize)| {
+        let name =
+            row.value.strip_prefix(&number.to_string())?.strip_prefix(['.', ')'])?.strip_prefix(' ')?;
+        Some(trim(name).to_owned())
+    };
+    let names: Option<Vec<String>> = rows.iter().zip(1..).map(unnumbered).collect();
+    let names = names.filter(|names| names.len() > 1).unwrap_or_default();
+    rows.iter_mut().zip(names).for_each(|(row, name)| row.value = name);
 }
 
 /// The phrases in a table; `None` for a plain list. Any line can be a phrase, so it takes a header, or figures in
 /// most lines, to make a table.
 pub(super) fn phrases(text: &str, title: Option<&str>) -> Result<Option<Column>, Fault> {
+    let text = &without_spaced_figures(text);
     let Some((number, first)) = filled_lines(text).next() else { return Ok(None) };
     let is_lone_title = title.is_some_and(|title| is_among(trim(first).trim_matches('"'), &[title]));
     let header = match is_lone_title {
@@ -80,6 +128,10 @@ struct Row {
     id: Option<String>,
     /// How many cells stand between that one and the next figure.
     figure_after: Option<usize>,
+    /// Whether all other cells are empty.
+    is_alone: bool,
+    /// Whether a cell has what may be a probability.
+    is_scored: bool,
 }
 
 /// With no `delimiter`, the text is a plain list.
@@ -120,7 +172,9 @@ fn rows(text: &str, delimiter: Option<char>, mut header: Option<Header>) -> Resu
         let id =
             header.and_then(|header| row.get(header.id_column?)).map(|id| unguarded(trim(id)).to_owned());
         let figure_after = row[column + 1..].iter().position(|cell| is_figure(cell));
-        rows.push(Row { number, value: value.to_owned(), id, figure_after });
+        let is_alone = row.iter().filter(|cell| !trim(cell).is_empty()).count() == 1;
+        let is_scored = row.iter().any(|cell| is_probability(cell));
+        rows.push(Row { number, value: value.to_owned(), id, figure_after, is_alone, is_scored });
     }
     match rows.first() {
         Some(first) if rows.len() > 1 && labels.rows == rows.len() => Err((first.number, WHICH_COLUMN)),
@@ -148,8 +202,7 @@ fn until_closed<'a>(
 fn wanted_column(row: &[Cow<str>], header: Option<Header>) -> usize {
     let cell = |column: usize| row.get(column).map_or("", |cell| trim(cell));
     // `extract` prints a class, a name, a probability with four decimals, a count and a pattern.
-    let is_probability = figure(cell(2)).is_some_and(|value| value <= 1.0);
-    let is_printed = (is_probability && cell(2).len() == "0.1234".len()) || cell(4).contains(SLOT);
+    let is_printed = (is_probability(cell(2)) && cell(2).len() == "0.1234".len()) || cell(4).contains(SLOT);
     // The second cell is the name in a grid, and in a table of patterns is a pattern, which is refused.
     let has_pattern =
         row.len() > 2 && (cell(1).contains(SLOT) || (cell(0).contains(SLOT) && !is_figure(cell(1))));
@@ -165,6 +218,10 @@ fn wanted_column(row: &[Cow<str>], header: Option<Header>) -> usize {
 fn is_pasted(row: &[Cow<str>], header: Option<Header>) -> bool {
     let fits = header.is_some_and(|header| header.width == row.len());
     has_figure(row) && (fits || row.iter().any(|cell| cell.contains(SLOT)))
+}
+
+fn is_probability(cell: &str) -> bool {
+    figure(cell).is_some_and(|value| value <= 1.0)
 }
 
 fn is_among(cell: &str, words: &[&str]) -> bool {

@@ -113,6 +113,22 @@ fn a_header_is_no_name() {
 }
 
 #[test]
+fn titles_comments_and_numbering_are_no_names() {
+    for text in [
+        "Cities:\nParis\nRome",
+        "My cities:,\nParis,5\nRome,7",
+        "# France\nParis\n\n## Italy\nRome",
+        "Cities:\n1. Paris\n2. Rome",
+        "1) Paris\n2) Rome",
+        "Paris, 0.9, 5\nRome, 0.8, 7",
+    ] {
+        assert_eq!(names(text).unwrap(), ["Paris", "Rome"], "{text}");
+    }
+    let list = ["1. FC Köln", "1. FC Nürnberg", "#MeToo"];
+    assert_eq!(names(&list.join("\n")).unwrap(), list);
+}
+
+#[test]
 fn a_result_may_list_total() {
     assert_eq!(names("Shell\t0.9\t5\tin <X>\nTotal\t0.9\t5\tin <X>").unwrap(), ["Shell", "Total"]);
     assert_eq!(names("instance\tdocuments\toccurrences\nnet\t9\t9\ntotal\t5\t7").unwrap(), ["net", "total"]);
@@ -123,6 +139,11 @@ fn what_may_not_be_a_name_is_refused_by_line() {
     for (text, line, cause) in [
         ("\nMy cities\ninstance,probability\nParis,0.9", 2, "above the header"),
         ("My cities\ncity,pop\nParis,5", 1, "above the header"),
+        ("My cities\nParis,5\nRome,7", 1, "a title"),
+        ("Largest Cities;;\n;;\nParis;France;5\nRome;Italy;7", 1, "a title"),
+        ("Europe:\nParis\nAsia:\nTokyo", 3, "a heading"),
+        ("[\"Paris\", \"Rome\"]", 1, "JSON"),
+        ("[\n  \"Paris\"\n]", 1, "JSON"),
         ("city,pop\n\"two\nlines\",5\nRome,7", 2, "quoted cell"),
         ("Paris,0.9,\"never closed\nRome,0.8", 1, "quoted cell"),
         ("name,pop\n\"two\nlines\",5", 2, "quoted cell"),
@@ -144,6 +165,8 @@ fn a_table_of_phrases_gives_its_column() {
     for (text, title) in [
         ("phrase,documents,occurrences\ncities such as,37,37\n\"Apollo, 13\",1,2\n", None),
         ("cities such as,37,37\r\n\"Apollo, 13\",1,2\r\n", None),
+        ("cities such as, 37, 37\r\n\r\n\"Apollo, 13\", 1, 2\r\n", None),
+        ("cities such as; 37; 37\nApollo, 13; 1; 2\n", None),
         ("cities such as;37;37\nApollo, 13;1;2\n", None),
         ("cities such as\t37\t37\nApollo, 13\t1\t2\n", None),
         ("query,hits\ncities such as,37\n\"Apollo, 13\",1\n", None),
@@ -164,6 +187,8 @@ fn a_list_of_phrases_is_no_table() {
     for text in [
         "1,000,000\n3,5",
         "costs 1,234.50",
+        "July 4, 1776\nMarch, 2020",
+        "steps 1, 2, 3",
         "phrase\nname",
         "well,\nyes,",
         "a,1\nb",
