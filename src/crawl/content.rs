@@ -11,7 +11,7 @@ use super::unpack::Unpacker;
 use crate::Result;
 
 /// Stands for the unpacked bytes of a file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Content {
     /// How many there are.
     pub bytes: u64,

@@ -4,8 +4,9 @@ use super::MAX_TEXT_BYTES;
 use super::content::{Content, Digest};
 use super::unpack::{Gap, Unpacker};
 
-/// The room that is offered to one read.
-const CHUNK: usize = 256 << 10;
+/// The room that is offered to one read. It grows with what has been read, so that a short file costs little.
+const LEAST_ROOM: u64 = 1 << 10;
+const MOST_ROOM: u64 = 256 << 10;
 
 /// The longest delimiter that [`Input::take_until`] can find.
 const LONGEST_DELIMITER: usize = 16;
@@ -119,13 +120,14 @@ impl Input {
         if self.gap.is_some() {
             return false;
         }
-        if self.buffer.len() - self.end < CHUNK {
+        let room = (self.offset + (self.end - self.start) as u64).clamp(LEAST_ROOM, MOST_ROOM) as usize;
+        if self.buffer.len() - self.end < room {
             // Moving only when a fair share is spent keeps the copying linear.
             if self.start >= self.end / 4 {
                 self.buffer.copy_within(self.start..self.end, 0);
                 (self.start, self.end) = (0, self.end - self.start);
             }
-            self.buffer.resize(self.buffer.len().max(self.end + 2 * CHUNK), 0);
+            self.buffer.resize(self.buffer.len().max(self.end + 2 * room), 0);
         }
         let (count, gap) = self.unpacker.read(&mut self.buffer[self.end..]);
         self.digest.update(&self.buffer[self.end..][..count], gap.is_some());

@@ -41,11 +41,13 @@ pub struct Source {
     /// The size of the file there.
     pub bytes: u64,
     /// How it is read.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub options: ReadOptions,
     /// What reading it has found so far.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reading: Reading,
     /// How many of the documents that were found are left out as duplicates.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub left_out: u64,
     pub(super) places: Vec<Place>,
     /// The hash of its first bytes, which rules out most files as its copies.
@@ -66,7 +68,7 @@ impl Source {
 }
 
 /// What was found in a file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reading {
     /// Whether all of it that can be read is in the index.
     pub finished: bool,
@@ -110,11 +112,17 @@ pub(super) struct Place {
     pub changed: Option<Stamp>,
     pub folder: Option<FolderId>,
     /// Whether the source has moved on. The place is kept so that its name never comes to mean another file.
+    #[serde(skip_serializing_if = "is_default")]
     pub former: bool,
 }
 
 /// A folder's inode and time of creation, which it keeps when it is moved. An inode alone is soon used again.
 pub(super) type FolderId = (u64, Stamp);
+
+/// Such a field is not written, since a ledger can list millions of files.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 /// `path` from the root, whether or not it exists. Links to its folders are followed, but a link at its end is a
 /// place of its own, which stays the same if it is pointed elsewhere.

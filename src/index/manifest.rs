@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -148,9 +149,9 @@ impl Manifest {
         self.summary.journal = Some(journal);
 
         let mut file = SectionWriter::create(&temporary)?;
-        file.put_with(SUMMARY, |out| out.write_all(&serde_json::to_vec(&self.summary)?))?;
-        file.put_with(LEDGER, |out| out.write_all(&serde_json::to_vec(&self.ledger)?))?;
-        file.put_with(LEFT_OUT, |out| out.write_all(&serde_json::to_vec(&self.left_out)?))?;
+        put(&mut file, SUMMARY, &self.summary)?;
+        put(&mut file, LEDGER, &self.ledger)?;
+        put(&mut file, LEFT_OUT, &self.left_out)?;
         let checksum = file.finish()?;
         // The names of new shards must be on disk before a manifest that needs them, and that before old ones go.
         sync_folder(folder)?;
@@ -167,6 +168,14 @@ impl Manifest {
         steps.iter().for_each(|step| self.apply(step));
         Ok(())
     }
+}
+
+fn put(file: &mut SectionWriter, kind: Kind, value: &impl Serialize) -> Result<()> {
+    file.put_with(kind, |out| {
+        let mut out = BufWriter::new(out);
+        serde_json::to_writer(&mut out, value)?;
+        out.flush()
+    })
 }
 
 fn sync_folder(folder: &Path) -> Result<()> {

@@ -160,16 +160,17 @@ fn tell(outcome: &Outcome, progress: &dyn Progress) {
     }
     outcome
         .read
-        .values()
+        .iter()
+        .filter(|source| source.reading.lost > 0)
         .flat_map(|source| SourceInfo::of(source.clone()).describe_losses(10))
         .for_each(|loss| progress.warn(&loss));
 }
 
 fn remarks(outcome: &Outcome) -> BTreeMap<String, u64> {
     let mut remarks = BTreeMap::new();
-    for (reason, records) in
-        outcome.read.values().flat_map(|source| SourceInfo::of(source.clone()).reading.remarks)
-    {
+    let remarked =
+        outcome.read.iter().filter(|source| source.left_out > 0 || !source.reading.remarks.is_empty());
+    for (reason, records) in remarked.flat_map(|source| SourceInfo::of(source.clone()).reading.remarks) {
         *remarks.entry(reason).or_default() += records;
     }
     remarks

@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::inspect::{Start, Survey, Surveyed, Unpack};
@@ -30,7 +31,7 @@ pub(super) struct Identified {
     /// In the order of their paths.
     pub given: Vec<Given>,
     /// The sources that the ledger does not have.
-    pub new: BTreeMap<SourceId, NewSource>,
+    pub new: FxHashMap<SourceId, NewSource>,
 }
 
 #[derive(Default)]
@@ -43,7 +44,11 @@ pub(super) struct NewSource {
 
 /// A file whose bytes the ledger has not seen.
 struct Unseen {
-    place: Place,
+    path: String,
+    /// Its [`Place::file_name`].
+    name: String,
+    /// Of its bytes on disk.
+    hash: String,
     start: Start,
     content: Option<Content>,
     /// The hashes of some of its prefixes.
@@ -53,17 +58,18 @@ struct Unseen {
 /// Finds the source of each of `files`. On the way, `ledger` learns heads and contents that it lacked.
 pub(super) fn identify(files: &[PathBuf], ledger: &mut Ledger, inspector: Inspector) -> Result<Identified> {
     let (mut given, mut unseen) = survey(files, ledger, inspector)?;
-    let paths: BTreeMap<SourceId, String> =
-        given.iter().map(|file| (file.source.clone(), file.place.path.clone())).collect();
+    let paths: FxHashMap<&SourceId, &String> =
+        given.iter().map(|file| (&file.source, &file.place.path)).collect();
     let find = |id: &SourceId, source: &Source| {
         let intact = || source.current_places().find(|place| place.is_intact()).map(|place| &place.path);
-        paths.get(id).or_else(intact).map(PathBuf::from)
+        paths.get(id).copied().or_else(intact).map(PathBuf::from)
     };
     learn_heads(ledger, &find);
     let gone = compare(&mut unseen, ledger, &find, inspector)?;
 
     // The first source with a content stands for all that have it.
-    let (mut firsts, mut aliases, mut new) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    let (mut firsts, mut aliases, mut new) =
+        (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
     for (id, source) in &ledger.sources {
         if let Some(content) = &source.content {
             let first = firsts.entry(content.clone()).or_insert(id.clone());
@@ -72,17 +78,17 @@ pub(super) fn identify(files: &[PathBuf], ledger: &mut Ledger, inspector: Inspec
             }
         }
     }
-    for Unseen { place, start, content, prefixes } in unseen {
-        let first = content.clone().map(|content| firsts.entry(content).or_insert(place.hash.clone()));
-        if let Some(first) = first.filter(|first| **first != place.hash) {
+    for Unseen { hash, start, content, prefixes, .. } in unseen {
+        let first = content.clone().map(|content| firsts.entry(content).or_insert(hash.clone()));
+        if let Some(first) = first.filter(|first| **first != hash) {
             ledger
                 .sources
                 .entry(first.clone())
                 .and_modify(|source| source.head = source.head.or(start.head()));
-            aliases.insert(place.hash, first.clone());
+            aliases.insert(hash, first.clone());
         } else {
             let continues = prefixes.iter().filter_map(|hash| gone.get(hash)).cloned().collect();
-            new.insert(place.hash, NewSource { head: start.head(), content, continues });
+            new.insert(hash, NewSource { head: start.head(), content, continues });
         }
     }
     for file in &mut given {
@@ -91,24 +97,26 @@ pub(super) fn identify(files: &[PathBuf], ledger: &mut Ledger, inspector: Inspec
         }
     }
     // A source that has turned up under another compression is not gone.
-    let present: BTreeSet<&SourceId> = given.iter().map(|file| &file.source).collect();
+    let present: FxHashSet<&SourceId> = given.iter().map(|file| &file.source).collect();
     new.values_mut().for_each(|source| source.continues.retain(|id| !present.contains(id)));
     Ok(Identified { given, new })
 }
 
 /// Knows `files` by their bytes on disk. Of several unseen files with the same bytes, only the first is listed.
 fn survey(files: &[PathBuf], ledger: &Ledger, inspector: Inspector) -> Result<(Vec<Given>, Vec<Unseen>)> {
-    let (mut hashes, mut sources) = (BTreeMap::new(), BTreeMap::new());
+    let (mut hashes, mut sources) = (FxHashMap::default(), FxHashMap::default());
     for (id, source) in &ledger.sources {
         sources.insert(id.clone(), id.clone());
         for place in source.places.iter().filter(|place| !place.former) {
             sources.insert(place.hash.clone(), id.clone());
             hashes.extend(
-                place.changed.map(|changed| ((place.path.clone(), Some(changed), place.bytes), &place.hash)),
+                place.changed.map(|changed| ((place.path.as_str(), Some(changed), place.bytes), &place.hash)),
             );
         }
     }
-    let known = |place: &Place| hashes.get(&(place.path.clone(), place.changed, place.bytes)).copied();
+    let known = |place: &Place| {
+        hashes.get(&(place.path.as_str(), place.changed, place.bytes)).map(|&hash| hash.clone())
+    };
     let mut places: Vec<(&PathBuf, Place)> = files.iter().zip(Place::of_each(files)?).collect();
     places.sort_by_key(|&(path, _)| path);
     let changed = places.iter().filter(|(_, place)| known(place).is_none());
@@ -119,12 +127,19 @@ fn survey(files: &[PathBuf], ledger: &Ledger, inspector: Inspector) -> Result<(V
     for (path, mut place) in places {
         let mut unreadable = None;
         match known(&place).ok_or_else(|| findings.next().expect("each survey has a finding")) {
-            Ok(hash) => place.hash.clone_from(hash),
+            Ok(hash) => place.hash = hash,
             Err(Ok(Surveyed { on_disk, start })) => {
                 (place.hash, place.bytes) = (on_disk.hash.clone(), on_disk.bytes);
                 sources.entry(place.hash.clone()).or_insert_with(|| {
                     let content = (!start.is_compressed).then_some(on_disk);
-                    unseen.push(Unseen { place: place.clone(), start, content, prefixes: Vec::new() });
+                    unseen.push(Unseen {
+                        path: place.path.clone(),
+                        name: place.file_name(),
+                        hash: place.hash.clone(),
+                        start,
+                        content,
+                        prefixes: Vec::new(),
+                    });
                     place.hash.clone()
                 });
             }
@@ -161,7 +176,7 @@ fn learn_heads(ledger: &mut Ledger, find: Find) {
 }
 
 /// What a file must have to be compared with a source. The name stands in for a head that is not known.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Clue {
     Head(u64),
     FileName(String),
@@ -170,12 +185,12 @@ enum Clue {
 impl Unseen {
     /// Those of the sources that it may be a copy of.
     fn own_clues(&self) -> impl Iterator<Item = Clue> {
-        self.start.head().map(Clue::Head).into_iter().chain([Clue::FileName(self.place.file_name())])
+        self.start.head().map(Clue::Head).into_iter().chain([Clue::FileName(self.name.clone())])
     }
 
     /// Those of the sources that it may start with.
     fn prefix_clues(&self) -> impl Iterator<Item = Clue> {
-        self.start.heads.iter().copied().map(Clue::Head).chain([Clue::FileName(self.place.file_name())])
+        self.start.heads.iter().copied().map(Clue::Head).chain([Clue::FileName(self.name.clone())])
     }
 }
 
@@ -193,7 +208,8 @@ fn compare(
             .map(Clue::Head)
             .or_else(|| Some(Clue::FileName(source.current_places().next()?.file_name())))
     };
-    let mut holders = BTreeMap::<Clue, usize>::new();
+    let known: FxHashSet<Clue> = ledger.sources.values().filter_map(clue_of).collect();
+    let mut holders = FxHashMap::<Clue, usize>::default();
     let heads = unseen.iter().filter_map(|file| file.start.head()).map(Clue::Head);
     for clue in ledger.sources.values().filter_map(clue_of).chain(heads) {
         *holders.entry(clue).or_default() += 1;
@@ -201,9 +217,10 @@ fn compare(
     let is_shared = |clue: Clue| {
         holders.get(&clue).is_some_and(|&count| count > usize::from(matches!(clue, Clue::Head(_))))
     };
-    let sought: BTreeSet<Clue> = unseen.iter().flat_map(Unseen::prefix_clues).collect();
+    let sought: FxHashSet<Clue> =
+        unseen.iter().flat_map(Unseen::prefix_clues).filter(|clue| known.contains(clue)).collect();
 
-    let (mut gone, mut lengths) = (BTreeMap::new(), BTreeMap::<Clue, BTreeSet<u64>>::new());
+    let (mut gone, mut lengths) = (BTreeMap::new(), FxHashMap::<Clue, BTreeSet<u64>>::default());
     let (mut unpacks, mut learners) = (Vec::new(), Vec::new());
     for (id, source) in &mut ledger.sources {
         let Some(clue) = clue_of(source) else { continue };
@@ -225,8 +242,7 @@ fn compare(
         let wanted: BTreeSet<u64> =
             file.prefix_clues().filter_map(|clue| lengths.get(&clue)).flatten().copied().collect();
         if !wanted.is_empty() || file.content.is_none() && file.own_clues().any(is_shared) {
-            unpacks
-                .push(Unpack { path: file.place.path.clone().into(), lengths: wanted.into_iter().collect() });
+            unpacks.push(Unpack { path: file.path.clone().into(), lengths: wanted.into_iter().collect() });
             learners.push((&mut file.content, Some(&mut file.prefixes)));
         }
     }

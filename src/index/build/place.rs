@@ -11,7 +11,7 @@ use crate::index::storage::Stamp;
 use crate::{Error, Result};
 
 /// Where a file stands, whether or not it is compressed.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, Hash)]
 pub(super) enum Position {
     Path(String),
     /// Its name in a folder, wherever that is moved.

@@ -6,6 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::identify::{Given, Identified, NewSource};
 use super::place::Position;
 use crate::crawl::{ReadOptions, Reader};
@@ -16,7 +18,7 @@ use crate::{Error, Result};
 type Held = BTreeMap<SourceId, (u64, u64)>;
 
 /// Every place with its source, by path.
-type Places = BTreeMap<String, (SourceId, Place)>;
+type Places = FxHashMap<String, (SourceId, Place)>;
 
 /// What [`Ledger::enter`] made of the given files.
 #[derive(Default)]
@@ -69,16 +71,10 @@ impl Ledger {
                 }
                 places.entry(path).and_modify(|(_, place)| place.former = true);
             }
-            let found = new.get(&file.source);
-            self.sources.entry(file.source.clone()).or_insert_with(|| Source {
-                options: options.clone(),
-                head: found.and_then(|found| found.head),
-                content: found.and_then(|found| found.content.clone()),
-                ..Source::default()
-            });
             places.insert(file.place.path.clone(), (file.source.clone(), file.place.clone()));
             changes.entered.push(file);
         }
+        self.add_sources(&changes.entered, &new, options);
         self.put_places(places);
 
         successions.retain(|(id, _)| !self.sources[id].current_places().any(Place::exists));
@@ -142,7 +138,7 @@ impl Ledger {
         }
         // The names that shards have are taken first.
         places.sort_by(|one, other| (one.0, &one.1.path).cmp(&(other.0, &other.1.path)));
-        let mut taken = BTreeSet::new();
+        let mut taken = FxHashSet::default();
         places.retain(|(_, place)| !taken.insert(plain(&place.name).to_owned()));
         for (_, place) in places {
             let path = Path::new(&place.path);
@@ -181,6 +177,22 @@ impl Ledger {
         Ok(())
     }
 
+    /// Adds the sources of `entered` that the ledger lacks, without their places.
+    fn add_sources(
+        &mut self,
+        entered: &[Given],
+        new: &FxHashMap<SourceId, NewSource>,
+        options: &ReadOptions,
+    ) {
+        let ids = entered.iter().map(|file| &file.source).filter(|&id| !self.sources.contains_key(id));
+        // A map is built much faster from sorted keys than by inserting hashes one at a time.
+        let added = BTreeSet::from_iter(ids).into_iter().map(|id| {
+            let (head, content) = new.get(id).map_or((None, None), |new| (new.head, new.content.clone()));
+            (id.clone(), Source { options: options.clone(), head, content, ..Source::default() })
+        });
+        self.sources.append(&mut added.collect());
+    }
+
     fn take_places(&mut self) -> Places {
         let mut places: Vec<(SourceId, Place)> = Vec::new();
         for (id, source) in &mut self.sources {
@@ -192,13 +204,18 @@ impl Ledger {
     }
 
     fn put_places(&mut self, places: Places) {
+        let mut by_source = FxHashMap::<SourceId, Vec<Place>>::default();
         for (id, place) in places.into_values() {
-            self.sources.entry(id).and_modify(|source| source.places.push(place));
+            by_source.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(place);
+        }
+        for (id, source) in &mut self.sources {
+            source.places = by_source.remove(id).unwrap_or_default();
+            source.places.sort_by(|one, other| one.path.cmp(&other.path));
         }
     }
 
     /// Marks a place whose file is gone as former, if its source is at another or gave nothing.
-    fn note_departures(&mut self, held: &Held, new: &BTreeMap<SourceId, NewSource>) {
+    fn note_departures(&mut self, held: &Held, new: &FxHashMap<SourceId, NewSource>) {
         for (id, source) in self.sources.iter_mut().filter(|(id, _)| !new.contains_key(*id)) {
             let is_elsewhere =
                 || source.current_places().nth(1).is_some() && source.current_places().any(Place::exists);
@@ -225,14 +242,20 @@ impl Ledger {
 /// For each of `given`, the source and the path of the place where it stands: the one with its path, or else one
 /// at its [`Position`] whose file is gone.
 fn predecessors(given: &[Given], places: &Places) -> Vec<Option<(SourceId, String)>> {
-    let mut by_position = BTreeMap::<Position, Vec<_>>::new();
+    let mut by_position = FxHashMap::<Position, Vec<_>>::default();
     for entry @ (_, place) in places.values().filter(|(_, place)| !place.former) {
         place.positions().for_each(|position| by_position.entry(position).or_default().push(entry));
     }
     let predecessor = |Given { place, .. }: &Given| {
         let vacated = || {
-            let there = place.positions().filter_map(|position| by_position.get(&position)).flatten();
-            there.copied().find(|(_, place)| !place.exists())
+            let mut there = place.positions().filter_map(|position| by_position.get(&position));
+            there.find_map(|there| {
+                there
+                    .iter()
+                    .copied()
+                    .filter(|(_, place)| !place.exists())
+                    .min_by_key(|(_, place)| &place.path)
+            })
         };
         let (id, place) = places.get(&place.path).filter(|(_, place)| !place.former).or_else(vacated)?;
         Some((id.clone(), place.path.clone()))

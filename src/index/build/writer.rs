@@ -1,12 +1,13 @@
 //! The one writer of an index. It alone changes the manifest.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::dedup::Candidates;
 use super::draft::Draft;
@@ -20,8 +21,8 @@ use super::{BuildOptions, lock, plan, shard_writer};
 use crate::crawl::{Digest, Entry, Loss, Reader};
 use crate::error::At;
 use crate::index::fulltext::Stored;
-use crate::index::ledger::{Place, Reading, Source};
-use crate::index::manifest::{self, Ended, Manifest, ManifestFile, Step, Summary};
+use crate::index::ledger::{Place, Reading, Source, SourceId};
+use crate::index::manifest::{self, Manifest, ManifestFile, Step, Summary};
 use crate::index::{Index, Shard, Totals};
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
@@ -36,8 +37,8 @@ const TASK_BYTES_A_WORD: u64 = 16;
 pub struct Outcome {
     /// What the index now holds.
     pub totals: Totals,
-    /// The sources that were read, by id.
-    pub read: BTreeMap<String, Source>,
+    /// The sources that were read.
+    pub read: Vec<Source>,
     /// How many files were in the index already, under this name or another.
     pub known: u64,
     /// How many were copies of another that was given.
@@ -53,11 +54,13 @@ pub struct Outcome {
 impl Outcome {
     /// Whether files were given, and none of them has a document.
     pub fn found_nothing(&self) -> bool {
-        let gave_nothing = |source: &Source| source.reading.documents == 0;
-        !self.read.is_empty()
-            && self.known == 0
-            && self.refused.is_empty()
-            && self.read.values().all(gave_nothing)
+        self.is_empty_handed(&self.read)
+    }
+
+    /// What [`Self::found_nothing`] says once these sources are `read`.
+    fn is_empty_handed<'a>(&self, read: impl IntoIterator<Item = &'a Source>) -> bool {
+        let most = read.into_iter().map(|source| source.reading.documents).max();
+        most == Some(0) && self.known == 0 && self.refused.is_empty()
     }
 }
 
@@ -74,7 +77,9 @@ pub struct Writer {
     draft: Draft,
     /// The checksum of the manifest that it last read or wrote.
     written: Option<u64>,
+    /// All but its `read` and `totals`, which are filled in at the end.
     outcome: Outcome,
+    read: FxHashSet<SourceId>,
     lock: Option<File>,
 }
 
@@ -104,7 +109,8 @@ impl Writer {
             entry.sound_at = Shard::open_listed(&names.folder.join(&entry.file), entry)?.changed();
         }
         let draft = Draft { manifest, names, options };
-        let mut writer = Self { draft, written, outcome: Outcome::default(), lock };
+        let mut writer =
+            Self { draft, written, outcome: Outcome::default(), read: FxHashSet::default(), lock };
         if writer.lock.is_none() {
             // A new manifest stops any other writer at its next commit, before that can name a file swept up here.
             writer.save()?;
@@ -218,17 +224,28 @@ impl Writer {
     pub fn finish(mut self, progress: &dyn Progress) -> Result<Outcome> {
         let small = plan::to_merge(&self.draft.manifest.summary.shards, self.draft.options.shard_words());
         self.draft.rebuild(&small.into_iter().collect(), Some, "Merging small shards", progress)?;
-        if self.outcome.found_nothing() {
+        let sources = &self.draft.manifest.ledger.sources;
+        if self.outcome.is_empty_handed(self.read.iter().filter_map(|id| sources.get(id))) {
             // Such a run is an error, and is not held against the index.
-            self.draft.manifest.ledger.sources.retain(|id, _| !self.outcome.read.contains_key(id));
+            self.take_read();
         }
         self.save()?;
         self.sweep()?;
+        self.take_read();
         let Draft { manifest: Manifest { summary, .. }, names, .. } = &self.draft;
         let files = summary.shards.iter().map(|shard| shard.file.as_str()).chain([manifest::FILE_NAME]);
         let bytes =
             files.filter_map(|file| fs::metadata(names.folder.join(file)).ok()).map(|file| file.len()).sum();
         Ok(Outcome { totals: Totals::of(summary, bytes), ..self.outcome })
+    }
+
+    /// Moves the sources that were read from the ledger to the outcome.
+    fn take_read(&mut self) {
+        let sources = &mut self.draft.manifest.ledger.sources;
+        let (read, rest): (Vec<_>, _) =
+            std::mem::take(sources).into_iter().partition(|(id, _)| self.read.contains(id));
+        *sources = rest.into_iter().collect();
+        self.outcome.read.extend(read.into_iter().map(|(_, source)| source));
     }
 
     /// Records `files` as unfinished, and returns tasks that will finish them. The documents of the sources that
@@ -257,19 +274,19 @@ impl Writer {
 
     /// Those of the `given` files that have to be read. The rest are accounted for in the outcome.
     fn pending(&mut self, given: Vec<Given>) -> Vec<Pending> {
-        let (held, mut pending, mut seen) = (self.draft.manifest.held(), Vec::new(), BTreeSet::new());
+        let (held, mut pending, mut seen) = (self.draft.manifest.held(), Vec::new(), FxHashSet::default());
         for Given { place, source: id, unreadable, .. } in given {
             let Some(source) = self.draft.manifest.ledger.sources.get_mut(&id) else { continue };
             if let Some(cause) = unreadable {
                 source.reading = Reading { finished: true, ..Reading::default() };
                 source.reading.note(&Entry::Loss(Loss { offset: 0, cause }));
-                self.outcome.read.insert(id, source.clone());
+                self.read.insert(id);
             } else if source.reading.finished && held.contains_key(&id) {
                 self.outcome.known += 1;
             } else if !seen.insert(id.clone()) {
                 self.outcome.copies += 1;
             } else if source.reading.finished {
-                self.outcome.read.insert(id, source.clone());
+                self.read.insert(id);
             } else {
                 pending.push(Pending {
                     path: place.path.into(),
@@ -310,9 +327,7 @@ impl Writer {
         self.draft.manifest.commit(&self.draft.names.folder, steps)?;
         for Step { shard, ended, .. } in steps {
             self.outcome.added += shard.as_ref().map_or(0, |(shard, _)| shard.documents);
-            for Ended { source: id, .. } in ended {
-                self.outcome.read.insert(id.clone(), self.draft.manifest.ledger.sources[id].clone());
-            }
+            self.read.extend(ended.iter().map(|ended| ended.source.clone()));
         }
         Ok(())
     }
