@@ -6,6 +6,7 @@ import pickle
 import signal
 import threading
 import time
+from importlib import metadata
 from operator import methodcaller
 
 import numpy
@@ -131,6 +132,11 @@ def test_errors_are_ordinary_exceptions(index, tmp_path):
         suchas.Index(tmp_path)
 
 
+def test_lines_are_documents_on_request(tmp_path):
+    (tmp_path / "a.txt").write_text("red fox\nred hen\n")
+    assert suchas.build(tmp_path / "a.txt", tmp_path / "index", lines=True).count("red").documents == 2
+
+
 def test_lost_input_is_a_warning_and_other_news_is_logged(tmp_path, caplog):
     (tmp_path / "pages.jsonl").write_text('{"body": "one page"}\n{"body": "cut sh\n')
     with pytest.warns(suchas.SuchasWarning), caplog.at_level(logging.INFO, "suchas"):
@@ -169,3 +175,10 @@ def test_an_index_goes_to_other_processes(index, start, phrases):
 
 def test_the_command_is_the_same_release():
     assert command("--version") == [[f"suchas {suchas.__version__}"]]
+
+
+def test_the_package_has_its_licence_texts():
+    texts = {file.name: file.read_text("utf-8") for file in metadata.files("suchas") if "licenses" in file.parts}
+    assert "Permission is hereby granted" in texts["LICENSE-MIT"]
+    assert "TERMS AND CONDITIONS" in texts["LICENSE-APACHE"]
+    assert "CC BY-SA 4.0" in texts["LICENSE-TAGGER.md"]

@@ -1,10 +1,12 @@
 //! A window on a file's content, which the readers of all streamed formats look through.
 
 use super::MAX_TEXT_BYTES;
+use super::content::{Content, Digest};
 use super::unpack::{Gap, Unpacker};
 
-/// The room that is offered to one read.
-const CHUNK: usize = 256 << 10;
+/// The room that is offered to one read. It grows with what has been read, so that a short file costs little.
+const LEAST_ROOM: u64 = 1 << 10;
+const MOST_ROOM: u64 = 256 << 10;
 
 /// The longest delimiter that [`Input::take_until`] can find.
 const LONGEST_DELIMITER: usize = 16;
@@ -34,11 +36,20 @@ pub(super) struct Input {
     offset: u64,
     /// The gap at which the window ends.
     gap: Option<Gap>,
+    digest: Digest,
 }
 
 impl Input {
     pub fn new(unpacker: Unpacker) -> Self {
-        Self { unpacker, buffer: Vec::new(), start: 0, end: 0, offset: 0, gap: None }
+        Self {
+            unpacker,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            offset: 0,
+            gap: None,
+            digest: Digest::default(),
+        }
     }
 
     pub fn bytes_read(&self) -> u64 {
@@ -96,20 +107,30 @@ impl Input {
         Piece { offset, length, bytes, stop }
     }
 
+    /// What the whole file unpacks to. Whatever is left of it is read.
+    pub fn into_content(mut self) -> Content {
+        while self.fill() || self.gap.take().is_some() {
+            self.start = self.end;
+        }
+        self.digest.content()
+    }
+
     /// Widens the window, and says whether it could.
     fn fill(&mut self) -> bool {
         if self.gap.is_some() {
             return false;
         }
-        if self.buffer.len() - self.end < CHUNK {
+        let room = (self.offset + (self.end - self.start) as u64).clamp(LEAST_ROOM, MOST_ROOM) as usize;
+        if self.buffer.len() - self.end < room {
             // Moving only when a fair share is spent keeps the copying linear.
             if self.start >= self.end / 4 {
                 self.buffer.copy_within(self.start..self.end, 0);
                 (self.start, self.end) = (0, self.end - self.start);
             }
-            self.buffer.resize(self.buffer.len().max(self.end + 2 * CHUNK), 0);
+            self.buffer.resize(self.buffer.len().max(self.end + 2 * room), 0);
         }
         let (count, gap) = self.unpacker.read(&mut self.buffer[self.end..]);
+        self.digest.update(&self.buffer[self.end..][..count], gap.is_some());
         self.end += count;
         self.gap = gap;
         count > 0

@@ -3,7 +3,9 @@
 //! [`fetch()`] downloads files, [`find()`] picks the data files, and a [`Reader`] turns each into documents and losses.
 //! [`typed`] reads the files that people write themselves.
 
+mod content;
 mod document;
+mod encoding;
 mod entries;
 mod fetch;
 mod fields;
@@ -14,7 +16,10 @@ mod html;
 mod http;
 mod input;
 mod json_lines;
+mod json_repair;
 mod language;
+mod line_records;
+mod lines;
 mod page;
 mod parquet_rows;
 mod plain_text;
@@ -25,7 +30,10 @@ pub mod typed;
 mod unpack;
 mod warc;
 
+pub use content::{Content, Digest, Unpacked};
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
 pub use fetch::{FetchOptions, fetch};
+pub(crate) use find::tell_of_stray;
 pub use find::{Found, find};
+pub use format::without_compression;
 pub use reader::Reader;

@@ -19,6 +19,8 @@ use super::storage::{Array, Kind, SectionFile, SectionWriter};
 use crate::Result;
 use crate::error::At;
 
+/// The folder of an index that holds its caches.
+pub(crate) const FOLDER: &str = "cache";
 /// A hash of this program's sources.
 pub(crate) const PROGRAM: &str = env!("SUCHAS_SOURCE_HASH");
 /// What a run has been writing for so long was left by one that was killed.
@@ -101,6 +103,11 @@ impl Transfer for SectionFile {
     }
 }
 
+pub(super) fn users_folder() -> Option<PathBuf> {
+    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(chosen.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("suchas"))
+}
+
 /// The places for one result.
 pub(crate) struct Cache {
     folders: Vec<PathBuf>,
@@ -111,10 +118,8 @@ pub(crate) struct Cache {
 impl Cache {
     /// For what is computed from the documents of `index` with `settings`.
     pub fn new(index: &Index, settings: &impl Serialize) -> Self {
-        let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let users = base.or_else(|| Some(env::home_dir()?.join(".cache"))).map(|base| base.join("suchas"));
         Self {
-            folders: [index.folder().join("cache")].into_iter().chain(users).collect(),
+            folders: [index.folder().join(FOLDER)].into_iter().chain(users_folder()).collect(),
             hash: xxh3_64(&codec::encode(&(PROGRAM, index.totals().fingerprint, settings))),
         }
     }

@@ -145,13 +145,20 @@ impl<'a> List<'a> {
     /// The longer name that it mostly follows on a page: "Barack Obama" for "Obama".
     fn long_form(&self, name: u32) -> Option<u32> {
         let Link { other, count, .. } = self.dominant(name, Relation::LongForm)?;
-        let sampled = f32::from(self.survey.profiles[name as usize].sampled);
-        let is_numeral =
-            |word: text::Word| word.text.chars().all(|c| c.is_ascii_digit() || "IVX".contains(c));
-        let numerals =
-            |name| text::words(self.survey.spelling(name)).filter(|&word| is_numeral(word)).count();
-        let is_usual = count >= LEAST_SHORTENED.0 && f32::from(count) >= LEAST_SHORTENED.1 * sampled;
-        (is_usual && numerals(name) == numerals(other) && self.may_be_one(name, other)).then_some(other)
+        let (short, long) = (self.survey.spelling(name), self.survey.spelling(other));
+        let [profile, of_long] = [name, other].map(|name| &self.survey.profiles[name as usize]);
+        let is_usual =
+            count >= LEAST_SHORTENED.0 && f32::from(count) >= LEAST_SHORTENED.1 * f32::from(profile.sampled);
+        // "Films" is an ordinary word, and no form of "HBO Films".
+        let is_name = 5 * (u64::from(profile.readings) + of_long.occurrences) >= profile.occurrences;
+        // What is added after a well-known name is more often a part of the thing, or a sequel.
+        let is_part = long.starts_with(short) && self.wordings(name) > 2.0 * self.wordings(other);
+        let is_number =
+            |word: &text::Word| word.text.chars().all(|c| c.is_ascii_digit() || "IVX".contains(c));
+        let [numbers, more] = [short, long].map(|name| text::words(name).filter(is_number).count());
+        let is_numbered = numbers != more
+            || text::words(long).last().is_some_and(|last| last.gap == " " && last.text.len() == 1);
+        (is_usual && is_name && !is_part && !is_numbered && self.may_be_one(name, other)).then_some(other)
     }
 
     /// For some names, the one that adds only a label's head or initials: "River Thames", "Arsenal F.C.".
@@ -203,10 +210,10 @@ impl<'a> List<'a> {
     }
 }
 
-/// "F.C." or "FC", but not the "II" of a sequel.
+/// "F.C." or "FC", but not the "II" of a sequel or the "USA" of a subsidiary.
 fn is_initials(word: &str) -> bool {
     let letters = word.replace('.', "");
-    (2..=3).contains(&letters.len())
+    (letters.len() == 2 || letters.len() == 3 && word.contains('.'))
         && Case::of(&letters) == Case::Upper
         && !letters.chars().all(|c| "IVX".contains(c))
 }

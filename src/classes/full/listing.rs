@@ -12,7 +12,7 @@ use super::round::Belief;
 use super::sightings::{Cue, Fit, Sighting};
 use super::warnings;
 use crate::classes::{Findings, Instance, Origin, PatternKind, PatternRow};
-use crate::names::{Key, Shape};
+use crate::names::{Key, Kind, Shape};
 use crate::query::Corpus;
 use crate::survey::{Citation, Family, Place, quote};
 use crate::{Result, text};
@@ -236,11 +236,10 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// What two spellings share if one is not worth showing beside the other: all but letter case, punctuation, an article
-/// and a plural.
-fn alike(spelling: &str) -> (Key, usize, bool) {
+/// What two spellings share if one is not worth showing beside the other: their letters, without an article, accents
+/// or a plural. Of spellings that differ so little, the rarer is too often the name of something else.
+fn alike(spelling: &str) -> Key {
     let words = text::key(spelling);
-    let words = words.strip_prefix("the ").unwrap_or(&words);
-    let [.., common] = Key::senses(words);
-    (common, words.split(' ').count() * 100 + words.find(' ').unwrap_or(0), words.is_ascii())
+    let article = ["the ", "a ", "an "].iter().find_map(|article| words.strip_prefix(article));
+    Key::in_sense(&article.unwrap_or(&words).replace([' ', '.'], ""), Kind::Common)
 }

@@ -64,10 +64,8 @@ impl Loaded {
         sink: &mut dyn RowSink,
         progress: &dyn Progress,
     ) -> Result<bool> {
-        let crawl::Found { files, strays } = crawl::find(paths)?;
-        strays.iter().for_each(|stray| {
-            progress.note(&format!("skipped {}, which is not named like data", stray.display()))
-        });
+        let crawl::Found { files, strays } = crawl::find(paths, options)?;
+        strays.iter().for_each(|stray| crawl::tell_of_stray(stray, progress));
         if files.is_empty() {
             return Err(Error::input("no data file was found. `suchas index --help` lists the formats"));
         }

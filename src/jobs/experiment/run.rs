@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use super::ExperimentFile;
 use super::output::Output;
 use crate::Result;
+use crate::index::cache::PROGRAM;
 use crate::index::codec;
 use crate::jobs::Info;
 use crate::progress::{Amount, Progress};
@@ -20,9 +21,6 @@ use crate::report::{Format, Printer, RowSink};
 
 const RECORD: &str = "run.json";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Tells programs apart by their sources. The running file would not do: under Python it is the interpreter.
-const PROGRAM: &str = env!("SUCHAS_SOURCE_HASH");
 
 /// A run that writes into one folder, and never over a file that it did not write.
 pub struct Run<'a> {
