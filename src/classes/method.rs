@@ -15,9 +15,6 @@ pub fn extract(
     progress: &dyn Progress,
 ) -> Result<Vec<Findings>> {
     settings.check()?;
-    if !settings.full.without.is_empty() {
-        progress.warn("full.without has no effect, since one model now weighs all the evidence. Take it out");
-    }
     let method = if settings.is_from_paper() { by_paper } else { full::extract };
     let mut findings = method(corpus, classes, settings, progress)?;
     findings.iter_mut().for_each(|found| found.cut_below(settings.min_probability));

@@ -69,7 +69,7 @@ pub struct Settings {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Retired {
-    pub(super) without: Vec<String>,
+    without: Vec<String>,
 }
 
 impl Default for Settings {
@@ -104,15 +104,15 @@ impl Settings {
         self.paper.check()
     }
 
-    /// A warning if the table of settings for another method has been changed.
+    /// A warning if a setting that has no effect has been changed.
     pub(crate) fn unused(&self) -> Option<&'static str> {
-        if self.is_from_paper() {
-            (self.full != FullSettings::default())
-                .then_some("the settings full.* have no effect on this method. Use --method full")
-        } else {
-            (self.paper != PaperSettings::default())
-                .then_some("the settings paper.* have no effect on the method full. Add --method paper")
+        if !self.full.without.is_empty() {
+            return Some(
+                "full.without has no effect, since one model now weighs all the evidence. Take it out",
+            );
         }
+        (!self.is_from_paper() && self.paper != PaperSettings::default())
+            .then_some("the settings paper.* have no effect on the method full. Add --method paper")
     }
 
     /// Whether the extractors and the assessment are both the papers' own.

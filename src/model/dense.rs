@@ -258,20 +258,22 @@ mod tests {
 
     #[test]
     fn rows_with_the_same_neighbours_come_out_alike() {
-        // Two groups of columns. Rows 0 and 1 share none, but are both of the first group.
+        // A row has columns of one group only, and there are as many groups as dimensions.
+        const GROUP: usize = 12;
         let fill = |index: usize, row: &mut Vec<(u32, f32)>| {
-            let column =
-                |step: usize| (index / 300 * 100 + (index * 7 + step * (1 + index % 9)) % 100) as u32;
-            *row = (0..10).map(|step| (column(step), 1.0)).collect();
+            let column = |step: usize| (index % SLAB * GROUP + (index / SLAB + step) % GROUP) as u32;
+            *row = (0..9).map(|step| (column(step), 1.0)).collect();
         };
-        let projection = Projection::fit(600, fill, 200, SLAB);
-        let [first, second, other] = [0..40, 50..90, 100..140].map(|columns| {
+        let projection = Projection::fit(SLAB * GROUP, fill, SLAB * GROUP, SLAB);
+        let [first, second, other] = [0..3, 6..9, 12..15].map(|columns| {
             let mut vector = [0; SLAB];
             projection.apply(&columns.map(|column| (column, 1.0)).collect::<Vec<_>>(), &mut vector);
-            vector
+            vector.map(f32::from)
         });
-        let cosine = |one: &[i8], other: &[i8]| dot(one, other) as f32 / (UNIT * UNIT);
-        assert!(cosine(&first, &second) > cosine(&first, &other) + 0.1 && cosine(&first, &other).abs() < 0.1);
+        let dot =
+            |one: &[f32], other: &[f32]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f32>();
+        let square = dot(&first, &first);
+        assert!(dot(&first, &second) > 0.9 * square && dot(&first, &other).abs() < 0.2 * square);
     }
 
     proptest! {

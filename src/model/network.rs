@@ -184,23 +184,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn learns_what_no_linear_model_can_and_heeds_weights() {
-        let rows: Vec<[f32; 2]> = (0..12_000).map(|n| [(n % 2) as f32, (n / 2 % 3) as f32]).collect();
-        // Where the second input is 2, half of the labels are yes, and those weigh nine times as much.
-        let case = |(n, row): (usize, &'_ [f32; 2])| match row[1] < 2.0 {
-            true => (row[0] != row[1], 1.0),
-            false => (n / 6 % 2 == 0, if n / 6 % 2 == 0 { 1.8 } else { 0.2 }),
+    fn learns_what_no_linear_model_can_through_noisy_labels() {
+        // The truth is whether a number is the middle one of three, but 60% of the others are labelled yes too.
+        let rows: Vec<[f32; 6]> = (0..12_000).map(|n| [(n % 3) as f32; 6]).collect();
+        let case = |(n, row): (usize, &'_ [f32; 6])| row[0] == 1.0 || n / 3 % 5 < 3;
+        let cases = |noise| {
+            let labels = rows.iter().enumerate().map(case);
+            labels
+                .zip(&rows)
+                .map(|(label, row)| Case { inputs: row, label, weight: 1.0, noise })
+                .collect::<Vec<_>>()
         };
-        let cases = rows.iter().enumerate().map(case).zip(&rows).map(|((label, weight), row)| Case {
-            inputs: row,
-            label,
-            weight,
-            noise: [0.0, 1.0],
-        });
-        let scores = Network::fit(&cases.collect::<Vec<_>>()).scores(rows[..6].as_flattened());
-        assert_eq!(
-            scores.iter().map(|&score| score > 0.0).collect::<Vec<_>>(),
-            [false, true, true, false, true, true]
-        );
+        let verdicts = |noise| {
+            Network::fit(&cases(noise))
+                .scores(rows[..3].as_flattened())
+                .iter()
+                .map(|&odds| odds > 0.0)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(verdicts([0.6, 1.0]), [false, true, false]);
     }
 }

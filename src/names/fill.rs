@@ -159,8 +159,8 @@ impl Fill {
     }
 
     fn key(&self, spelling: &str) -> String {
-        // An accent tells one small word from another: "ou" and "où".
-        let is_name = self.takes_names() && (spelling.is_ascii() || spelling.contains(char::is_uppercase));
+        // A single word may be no name, and then its accents tell it from another: "ou" and "où".
+        let is_name = self.takes_names() && (spelling.is_ascii() || text::words(spelling).nth(1).is_some());
         match self.options.filter.matching {
             Match::Words if is_name => format!("{:016x}", Key::of(spelling).hash()),
             Match::Words => text::key(spelling),
@@ -261,7 +261,7 @@ mod tests {
     use super::*;
     use crate::query::testing::{corpus_of, tiny_text};
 
-    /// The alphabet has no particle and no opener, so a run is capitals joined by spaces, hyphens or the stops of initials.
+    /// The alphabet has no particle and no opener, so a run is capitals joined by spaces or the stops of initials.
     fn naive_fill(texts: &[String], pattern: &Pattern, words: Option<NonZeroU32>) -> BTreeMap<String, Count> {
         let (left, right) = (text::words(&pattern.left).count(), text::words(&pattern.right).count());
         let mut fillers = BTreeMap::<String, Count>::new();
@@ -272,18 +272,20 @@ mod tests {
                 let gap = all[index].gap;
                 has_capital(index - 1)
                     && has_capital(index)
-                    && [" ", "-", ". "].contains(&gap)
+                    && [" ", ". "].contains(&gap)
                     && text::break_in(all[index - 1].text, gap, all[index].text).is_none()
             };
             let mut here = BTreeMap::<String, u64>::new();
             for start in left..all.len() {
-                for end in (start + 1..=start + 8).filter(|end| end + right <= all.len()) {
+                for end in (start + 1..=start + MOST_WORDS).filter(|end| end + right <= all.len()) {
                     let is_run = (start + 1..end).all(joins);
                     let is_wanted = match words {
                         Some(words) => end - start == words.get() as usize,
                         None if left > 0 && right > 0 => end - start <= 4,
-                        None if left > 0 => is_run && (end - start == 8 || end == all.len() || !joins(end)),
-                        None => is_run && (end - start == 8 || start == 0 || !joins(start)),
+                        None if left > 0 => {
+                            is_run && (end - start == MOST_WORDS || end == all.len() || !joins(end))
+                        }
+                        None => is_run && (end - start == MOST_WORDS || start == 0 || !joins(start)),
                     };
                     let written = &text[all[start].start..all[end - 1].end()];
                     let filler = text::key(written);
@@ -308,6 +310,8 @@ mod tests {
 
         #[test]
         fn fillers_equal_a_naive_scan(texts in prop::collection::vec(tiny_text(1..80), 1..8), shard_words in 60..600u64) {
+            // What a hyphen joins is the finder's to say, and is tested there.
+            let texts: Vec<String> = texts.iter().map(|text| text.replace('-', " ")).collect();
             let corpus = corpus_of(&texts, shard_words);
             for pattern in ["ab <X>", "<X> cd", "ab cd <X>", "ab <X> cd", "cd <X> ab ab", "ab. <X>", "<X>. cd"] {
                 for words in [None, NonZeroU32::new(2)] {

@@ -55,7 +55,18 @@ impl<'a> Slots<'a> {
         let is_item = |&index: &usize| {
             index == first || series.is_list || !self.stream.token(self.positions(index).end).is_plain()
         };
-        let names = self.names.onwards(first).filter(is_item).map(|index| self.positions(index));
+        let is_last = |&index: &usize| {
+            let start = self.names.heads()[index].words.start;
+            let has_the = self.sentence.is_any(start.wrapping_sub(1), &["the"]);
+            self.sentence.role(start.wrapping_sub(1 + usize::from(has_the))) == Some(Role::Conjunction)
+        };
+        let last = self.names.onwards(first).find(is_last).unwrap_or(usize::MAX);
+        let names = self
+            .names
+            .onwards(first)
+            .take_while(|&index| index <= last)
+            .filter(is_item)
+            .map(|index| self.positions(index));
         names.filter(|name| self.is_whole(name)).collect()
     }
 

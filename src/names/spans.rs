@@ -80,15 +80,17 @@ fn run_end(words: &[Word], start: usize) -> usize {
 
 /// Whether the gap before `word` is one that names have inside.
 fn joins(word: &Word) -> bool {
-    // After "F.C.", a small word has opened a sentence.
-    let may_follow_stop = || {
-        word.lexeme.length() == 1
-            || !matches!(word.lexeme.role, Role::Article | Role::Preposition | Role::Function)
-    };
     word.gap.is(Mark::Space)
         || word.gap.glues()
         || word.gap.is(Mark::Ampersand)
-        || word.gap.is(Mark::Stop) && may_follow_stop()
+        || word.gap.is(Mark::Stop) && !opens_after_abbreviation(word)
+}
+
+/// The stop of "F.C." is no break, but a small word after it has opened a sentence.
+fn opens_after_abbreviation(word: &Word) -> bool {
+    word.gap.mark == Mark::Stop
+        && word.lexeme.length() > 1
+        && matches!(word.lexeme.role, Role::Article | Role::Preposition | Role::Function)
 }
 
 /// Whether a small `word` belongs to the words `before` it whatever the corpus says: "Nyong’o", "A-ha".
@@ -109,7 +111,10 @@ fn may_stand_inside(words: &[Word]) -> bool {
 #[inline]
 pub(crate) fn is_opening(sentence: &Sentence, index: usize) -> bool {
     let gap = sentence.gap(index);
-    index == 0 && !sentence.is_continued || gap.opens_quote || matches!(gap.mark, Mark::Colon | Mark::Other)
+    index == 0 && !sentence.is_continued
+        || gap.opens_quote
+        || matches!(gap.mark, Mark::Colon | Mark::Other)
+        || sentence.words.get(index).is_some_and(opens_after_abbreviation)
 }
 
 /// How many of `runs`, from the first on, have only small words between them, so that they could be one name.

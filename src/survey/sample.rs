@@ -142,7 +142,7 @@ impl<'a, T: Item> Sampler<'a, T> {
         items.push(item);
         if items.len() >= *next_cut {
             *items = of(std::mem::take(items), self.most);
-            *next_cut = Self::LEAST_CUT.max(2 * items.len());
+            *next_cut = Self::LEAST_CUT.max(items.len() * 3 / 2);
             let samples = items.chunk_by(have_one_name);
             for (name, wording) in samples
                 .filter_map(|sample| sample.get((self.most)(sample[0].identity().0) - 1))
@@ -158,7 +158,12 @@ impl<'a, T: Item> Sampler<'a, T> {
             .buckets
             .into_par_iter()
             .map(|bucket| bucket.into_inner().unwrap_or_else(PoisonError::into_inner));
-        Samples { buckets: items.map(|(items, _)| Flat(of(items, self.most))).collect() }
+        let sample = |(items, _)| {
+            let mut sample = of(items, self.most);
+            sample.shrink_to_fit();
+            Flat(sample)
+        };
+        Samples { buckets: items.map(sample).collect() }
     }
 }
 

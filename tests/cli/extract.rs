@@ -1,8 +1,9 @@
 //! `extract`, and `run` on what it writes.
 
 use std::fs;
+use std::process::Command;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, in_repository};
 
 /// The paper's method, with less work than by default.
 const QUICK: [&str; 6] =
@@ -27,7 +28,9 @@ fn the_sample_gives_cities_and_films_and_run_repeats_them() {
     let sandbox = Sandbox::new();
     assert!(sandbox.ok(&["extract", "city", "film", "--sample", "--method", "paper"]).contains("\nfilm\t"));
     let [cities, films] = ["city", "film"].map(|class| read(&sandbox, &format!("out/city-film/{class}.tsv")));
-    assert!(cities.starts_with("instance\tprobability\tdocuments\tpattern\tevidence\turl\torigin\n"));
+    assert!(
+        cities.starts_with("instance\tprobability\tdocuments\tpattern\tevidence\turl\torigin\taliases\n")
+    );
     assert!(cities.contains("\nParis\t") && films.contains("\nPsycho\t") && !cities.contains("\nFrance\t"));
     for row in rows(&cities) {
         assert!(row[4].contains(row[0]) && row[5].starts_with("http") && row[1] >= "0.5", "{row:?}");
@@ -111,6 +114,50 @@ fn the_default_method_shows_its_patterns_and_takes_no_budget() {
     assert!(read(&sandbox, "out/city-fruit/fruit.tsv").contains("\nbananas\t"));
     assert!(read(&sandbox, "out/city-fruit/patterns.tsv").contains("city\tto <X>\tlearned\t"));
     sandbox.says(&["extract", "city", "--sample", "--budget", "9"], 2, "Add --method paper");
+}
+
+#[test]
+fn a_file_of_seeds_is_a_class_and_run_repeats_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("my places.txt", "Paris\nTokyo\nLagos\n");
+    sandbox.ok(&["extract", "--sample", "--seeds", "my places.txt"]);
+    let list = read(&sandbox, "out/my_places/my_places.tsv");
+    assert!(list.contains("\nLondon\t") && !list.contains("\nCasablanca\t"), "{list}");
+    sandbox.ok(&["run", "out/my_places/experiment.toml", "--out", "again"]);
+    assert_eq!(read(&sandbox, "again/my_places.tsv"), list);
+}
+
+#[test]
+fn an_experiment_file_of_the_first_release_still_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.toml", fs::read(in_repository("tests/fixtures/experiment-0.1.toml")).unwrap());
+    sandbox.says(&["run", "old.toml"], 0, "full.without has no effect");
+    assert!(read(&sandbox, "out/old/city.tsv").contains("\nLondon\t"));
+}
+
+/// The built-in weights were trained on these classes, so this is a floor, and no measure of quality.
+#[test]
+#[ignore = "needs ../shared and Python"]
+fn many_classes_keep_their_quality_on_web_pages() {
+    let shared = |path: &str| in_repository("../shared").join(path).to_str().unwrap().to_owned();
+    let (sandbox, classes) = (Sandbox::new(), shared("data/classes"));
+    let judge = |arguments: &[&str]| {
+        let mut judge = Command::new("python3");
+        judge.arg(shared("tools/judge_classes.py")).args(arguments).current_dir(sandbox.path(""));
+        String::from_utf8(judge.output().unwrap().stdout).unwrap()
+    };
+    sandbox.ok(&["index", &shared("data/web")]);
+    for (out, how, floor) in [("labels", &[][..], 0.41), ("seeds", &["--seeds", "given"], 0.3)] {
+        let typed = judge(&[&["--arguments", &classes], how].concat());
+        let options = ["extract", "--min-probability", "0", "--out", out];
+        sandbox.ok(&options.into_iter().chain(typed.lines()).collect::<Vec<_>>());
+        let printed = judge(&[out, &classes, "--index", "index", "--suchas", env!("CARGO_BIN_EXE_suchas")]);
+        let scores: serde_json::Value = serde_json::from_str(printed.lines().last().unwrap()).unwrap();
+        assert!(
+            scores["r_precision"].as_f64() >= Some(floor) && scores["misleading"].as_u64() <= Some(2),
+            "{printed}"
+        );
+    }
 }
 
 #[test]

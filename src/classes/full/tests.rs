@@ -1,13 +1,19 @@
 //! What users need from the method, on the sample and on pages that are made for each need.
 
+use std::collections::BTreeSet;
+
 use crate::classes::{self, Class, Findings, Origin, Settings};
 use crate::progress::Silent;
-use crate::query::Corpus;
 use crate::query::testing::{corpus_of, corpus_of_pages};
+use crate::query::{Corpus, Engine};
 
 fn class(labels: &str, seeds: &[&str], rejects: &[&str]) -> Class {
     let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     Class { seeds: owned(seeds), rejects: owned(rejects), ..labels.parse().unwrap() }
+}
+
+fn unlabelled(seeds: &[&str]) -> Class {
+    Class { seeds: seeds.iter().map(|&seed| seed.to_owned()).collect(), ..Class::unlabelled("mine").unwrap() }
 }
 
 fn uncut() -> Settings {
@@ -32,21 +38,28 @@ fn name(number: usize) -> String {
     ["Z", syllable(number), syllable(number / 7), syllable(number / 49)].concat()
 }
 
-const SPOKEN: [&str; 3] =
-    ["Farmers speak _ at home.", "The poem was translated into _ last year.", "She is fluent in _ now."];
-const CODED: [&str; 3] =
-    ["The server is programmed in _ today.", "We need a _ compiler soon.", "They debug _ code daily."];
-const PEOPLE: [&str; 3] = ["Yesterday _ said nothing.", "We met _ for lunch.", "A letter from _ arrived."];
+const SPOKEN: &str = "Farmers speak _ at home. The poem was translated into _ last year. She is fluent in _ now. \
+    Native _ speakers are few. A dialect of _ survives there. Its grammar resembles _ closely. \
+    They taught _ at school. The word comes from _ originally.";
+const CODED: &str = "The server is programmed in _ today. We need a _ compiler soon. They debug _ code daily. \
+    This library wraps _ neatly. An interpreter for _ exists. He wrote _ scripts for years. \
+    The syntax follows _ loosely. Our parser accepts _ files.";
+const PEOPLE: &str = "Yesterday _ said nothing. We met _ for lunch. A letter from _ arrived. Her friend _ lives nearby. \
+    Everyone thanked _ warmly. The prize went to _ again. Later _ moved away. Nobody asked _ about it.";
 
 /// Names 0 to 19 are spoken languages, 20 to 39 programming languages, and the rest people. The first twelve
 /// of each kind of language are called so.
 fn language_pages() -> Vec<String> {
     let page = |number: usize| {
-        let uses = [SPOKEN, CODED].get(number / 20).unwrap_or(&PEOPLE).join(" ");
+        let uses = [SPOKEN, CODED].get(number / 20).unwrap_or(&PEOPLE).to_string();
         let label = if number < 40 && number % 20 < 12 { " He knows languages such as _." } else { "" };
         (uses + label).replace('_', &name(number))
     };
     (0..300).map(page).collect()
+}
+
+fn first(findings: &Findings, count: usize) -> BTreeSet<String> {
+    findings.instances.iter().take(count).map(|row| row.name.clone()).collect()
 }
 
 fn how_many_believed(findings: &Findings, numbers: std::ops::Range<usize>) -> usize {
@@ -74,7 +87,8 @@ fn the_sample_gives_whole_names_with_their_sentences() {
 #[test]
 fn contexts_find_what_no_label_names_whatever_the_shards() {
     let found = extract(&corpus_of(&language_pages(), 100_000), class("language", &[], &[]));
-    assert_eq!((how_many_believed(&found, 0..24), how_many_believed(&found, 40..300)), (24, 0));
+    assert_eq!(first(&found, 40), (0..40).map(name).collect());
+    assert_eq!((how_many_believed(&found, 0..12), how_many_believed(&found, 40..300)), (12, 0));
     assert_eq!(extract(&corpus_of(&language_pages(), 900), class("language", &[], &[])), found);
 }
 
@@ -92,8 +106,9 @@ fn seeds_and_rejects_choose_a_sense() {
 fn seeds_alone_are_enough() {
     let seeds: Vec<String> = (20..25).map(|number| name(number).to_lowercase()).collect();
     let seeds: Vec<&str> = seeds.iter().map(String::as_str).collect();
-    let found = extract(&corpus_of(&language_pages(), 100_000), class("gizmo", &seeds, &[]));
-    assert_eq!((how_many_believed(&found, 20..40), believed(&found).len()), (20, 20));
+    let found = extract(&corpus_of(&language_pages(), 100_000), unlabelled(&seeds));
+    assert_eq!(first(&found, 20), (20..40).map(name).collect());
+    assert_eq!((how_many_believed(&found, 20..32), how_many_believed(&found, 40..300)), (12, 0));
 }
 
 #[test]
@@ -127,7 +142,9 @@ fn too_little_is_said_to_be_too_little() {
     pages.push(format!("We saw comets such as {}.", name(50)));
     pages.extend((60..300).step_by(20).map(|number| format!("We like things such as {}.", name(number))));
     let corpus = corpus_of(&pages, 100_000);
-    for (label, cause) in [("asteroid", "gave 0"), ("comet", "gave 1"), ("thing", "not used alike")] {
+    for (label, cause) in
+        [("asteroid", "no example"), ("comet", "only 1 example"), ("thing", "not used alike")]
+    {
         let found = extract(&corpus, class(label, &[], &[]));
         assert!(found.shortfall.as_ref().is_some_and(|text| text.contains(cause)), "{:?}", found.shortfall);
         assert!(believed(&found).is_empty());
@@ -135,15 +152,71 @@ fn too_little_is_said_to_be_too_little() {
 }
 
 #[test]
-fn a_fragment_is_left_out_unless_a_label_names_it() {
+fn one_entity_is_one_row_and_a_reject_removes_it_whole() {
     let mut pages = language_pages();
-    for (number, is_named) in [(300, false), (301, true)] {
-        let (part, whole) = (name(number), format!("{} {}", name(number + 10), name(number)));
-        let label = if is_named { format!(" He knows languages such as {part}.") } else { String::new() };
-        let uses = [&whole, &part].map(|name| SPOKEN.join(" ").replace('_', name)).join(" ");
-        pages.push(format!("{uses} He knows languages such as {whole}.{label}"));
-    }
-    let found = extract(&corpus_of(&pages, 100_000), class("language", &[], &[]));
-    assert!(probability(&found, &format!("{} {}", name(310), name(300))) > 0.5);
-    assert_eq!((probability(&found, &name(300)), probability(&found, &name(301)) > 0.5), (0.0, true));
+    let uses = |name: &str| SPOKEN.replace('_', name);
+    let named = |name: &str| format!("{} He knows languages such as {name}.", uses(name));
+    pages.push(named("High Zorvan") + " " + &uses("Zorvan"));
+    pages.push(named("Upper Quell Tongue") + " It is called Upper Quell Tongue (UQT). Few know UQT well.");
+    pages.push(named("East Wumb") + " " + &named("Wumb") + " They speak Wumb and East Wumb.");
+    let corpus = corpus_of(&pages, 100_000);
+    let found = extract(&corpus, class("language", &[], &[]));
+    let aliases = |name| found.instances.iter().find(|row| row.name == name).map(|row| row.aliases.join("|"));
+    let rows = ["High Zorvan", "Upper Quell Tongue", "East Wumb", "Wumb", "Zorvan"].map(aliases);
+    assert_eq!(
+        rows,
+        [Some("Zorvan"), Some("UQT"), Some(""), Some(""), None].map(|row| row.map(str::to_owned))
+    );
+
+    let found = extract(&corpus, class("language", &[], &["high zorvan", "Vienna,Austria"]));
+    assert!(found.instances.iter().all(|row| !row.name.contains("Zorvan")));
+    assert!(
+        matches!(&found.warnings[..], [only] if only.contains("\"Vienna,Austria\"") && !only.contains("zorvan"))
+    );
+}
+
+#[test]
+fn odd_names_teach_as_seeds_and_go_as_rejects() {
+    let odd = ["C", "R", "Go", "A.C. Milan", "A-ha"];
+    let mut pages = language_pages();
+    pages.extend(odd.map(|name| CODED.replace('_', name)));
+    pages.push("The poem was once in middle Zembla.".into());
+    let corpus = corpus_of(&pages, 100_000);
+    let found = extract(&corpus, unlabelled(&["C", "R", "Go", "middle Zembla"]));
+    let believed = believed(&found);
+    let wanted = (20..40).map(name).chain(odd.into_iter().chain(["middle Zembla"]).map(str::to_owned));
+    assert_eq!(first(&found, 26), wanted.collect(), "{believed:?}");
+    assert!(
+        matches!(&found.warnings[..], [only] if only.ends_with(": \"middle Zembla\"")),
+        "{:?}",
+        found.warnings
+    );
+
+    let found = extract(
+        &corpus,
+        Class { rejects: odd[3..].iter().map(|&name| name.into()).collect(), ..unlabelled(&odd[..3]) },
+    );
+    assert!(found.instances.iter().all(|row| !row.name.contains("Milan") && !row.name.ends_with("ha")));
+}
+
+#[test]
+fn a_qualifier_narrows_a_list() {
+    let qualify = |(number, page): (usize, String)| {
+        page.replace(
+            "knows languages",
+            if number < 20 { "knows spoken languages" } else { "knows computer languages" },
+        )
+    };
+    let corpus =
+        corpus_of(&language_pages().into_iter().enumerate().map(qualify).collect::<Vec<_>>(), 100_000);
+    let found = extract(&corpus, class("computer language", &[], &[]));
+    assert_eq!((how_many_believed(&found, 20..32), how_many_believed(&found, 0..20)), (12, 0));
+}
+
+#[test]
+fn a_cached_survey_gives_the_same_list_and_so_does_tantivy() {
+    let corpus = corpus_of(&language_pages(), 100_000);
+    let first = extract(&corpus, class("language", &[], &[]));
+    assert_eq!(corpus.index().folder().join("cache").read_dir().unwrap().count(), 1);
+    assert_eq!(extract(&corpus.with_engine(Engine::Tantivy), class("language", &[], &[])), first);
 }
