@@ -116,13 +116,7 @@ impl Index {
 
     /// The [`Source::name`]s of the files that each of `typed` stands for: a file, or a folder of them.
     pub fn source_names(&self, typed: &[String]) -> Result<Vec<String>> {
-        let ledger = self.manifest.ledger()?;
-        let named = typed.iter().map(|typed| ledger.named(typed)).collect::<Result<Vec<_>>>()?;
-        Ok(named
-            .into_iter()
-            .flat_map(|named| named.places)
-            .map(|(id, _)| ledger.sources[id].name.clone())
-            .collect())
+        self.manifest.ledger()?.source_names(typed)
     }
 
     /// How many documents are exact duplicates: all of them, less the distinct texts.
