@@ -73,6 +73,11 @@ pub fn without_compression(path: &Path) -> PathBuf {
     if Name::of(path).compressed { path.with_extension("") } else { path.to_owned() }
 }
 
+/// Whether the file at `path` is named as plain text is, compressed or not.
+pub(crate) fn is_named_text(path: &Path) -> bool {
+    Name::of(path).format() == Some(Format::Text)
+}
+
 /// `start` without a byte order mark and the spaces after it.
 pub(super) fn after_blanks(start: &[u8]) -> &[u8] {
     start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start()

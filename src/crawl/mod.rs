@@ -35,5 +35,6 @@ pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
 pub use fetch::{FetchOptions, fetch};
 pub(crate) use find::tell_of_stray;
 pub use find::{Found, find};
+pub(crate) use format::is_named_text;
 pub use format::without_compression;
 pub use reader::Reader;

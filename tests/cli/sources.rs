@@ -229,3 +229,14 @@ fn a_copy_that_once_lacked_the_memory_to_be_unpacked_is_still_a_copy() {
     sandbox.ok(&["index", "d"]);
     assert!(sandbox.ok(&["count", "red fox"]).ends_with("\t1\t1\n"));
 }
+
+#[test]
+fn lines_may_differ_for_the_files_that_it_does_not_affect() {
+    let sandbox = Sandbox::new();
+    write(&sandbox, "d/a.jsonl", &["red fox"]);
+    sandbox.ok(&["index", "d"]);
+    sandbox.write("d/b.txt", "grey fox\nblue fox\n");
+    sandbox.ok(&["index", "d", "--lines"]);
+    assert_eq!(info(&sandbox)["documents"], 3);
+    sandbox.says(&["index", "d"], 2, "b.txt is in this index with other");
+}

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identify::{Given, Identified, NewSource};
 use super::place::Position;
-use crate::crawl::{ReadOptions, Reader};
+use crate::crawl::{ReadOptions, Reader, is_named_text};
 use crate::index::ledger::{Ledger, Named, Place, Reading, Source, SourceId, plain, whole_path};
 use crate::{Error, Result};
 
@@ -163,6 +163,9 @@ impl Ledger {
     /// Refuses to mix two ways of reading one file. One that gave no document is read again if that may help.
     fn check_options(&mut self, file: &Given, options: &ReadOptions, held: &Held) -> Result<()> {
         let Some(source) = self.sources.get_mut(&file.source) else { return Ok(()) };
+        // A folder can hold text that needs `lines` beside other formats, which it does not affect.
+        let lines = if is_named_text(&file.path) { options.lines } else { source.options.lines };
+        let options = &ReadOptions { lines, ..options.clone() };
         if !held.contains_key(&file.source) {
             if source.options != *options || source.reading.lost > 0 {
                 (source.options, source.reading) = (options.clone(), Reading::default());
