@@ -12,6 +12,7 @@ mod lock;
 mod names;
 mod place;
 mod plan;
+mod recognise;
 mod remote;
 mod shard_writer;
 mod succession;

@@ -333,3 +333,22 @@ fn without_locks_a_build_works_and_the_earlier_of_two_writers_gives_way() {
     later.add_files(&crawl.paths(), &Silent).and_then(|()| later.finish(&Silent)).unwrap();
     assert!(crawl.pages() == [page(1)] && crawl.path("index").join(FILE_NAME).exists());
 }
+
+#[test]
+fn a_source_whose_content_was_never_learned_is_recognised_by_its_texts() {
+    // The last file has only some of the earlier texts, so it is another source.
+    for (later, documents) in [(0..3, 3), (0..5, 5), (1..5, 7)] {
+        let mut crawl = Crawl::new(BuildOptions::default());
+        crawl.write("d/a.jsonl.gz", (0..3).map(page).collect());
+        crawl.index(&crawl.paths());
+        let folder = crawl.path("index");
+        let mut manifest = ManifestFile::open(&folder).unwrap().unwrap().read_all().unwrap();
+        manifest.ledger.sources.values_mut().for_each(|source| (source.head, source.content) = (None, None));
+        manifest.write(&folder, folder.join("temporary"), "journal".to_owned()).unwrap();
+
+        crawl.remove("d/a.jsonl.gz");
+        crawl.write("e/a.jsonl", later.map(page).collect());
+        crawl.index(&crawl.paths());
+        assert_eq!(Index::open(&folder).unwrap().totals().documents, documents);
+    }
+}

@@ -256,8 +256,10 @@ impl Writer {
         inspector: Inspector,
         most: impl FnOnce(u64) -> usize,
     ) -> Result<Vec<Task>> {
+        let mut identified = identify(files, &mut self.draft.manifest.ledger, inspector)?;
+        self.draft.recognise(&mut identified, inspector)?;
         let Draft { manifest, options, .. } = &mut self.draft;
-        let (identified, held) = (identify(files, &mut manifest.ledger, inspector)?, manifest.held());
+        let held = manifest.held();
         let changes = manifest.ledger.enter(identified, &held, &options.read)?;
         self.draft.catch_up(&changes.outdated, inspector.progress)?;
         (self.outcome.replaced, self.outcome.refused) = (changes.replaced, changes.refused);

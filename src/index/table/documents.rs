@@ -36,7 +36,7 @@ struct Facts {
 }
 
 /// Stands for a document's text. With 128 bits, no two texts of any crawl have the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
 pub(in crate::index) struct TextHash([u64; 2]);
 
