@@ -124,6 +124,10 @@ impl Known {
         })
     }
 
+    fn is_wrong(&self, name: &str) -> bool {
+        self.gold.verdict(name, MIN_HITS) == Some(false)
+    }
+
     /// Members that a user might think of: common ones, which the corpus lists beside other members.
     fn familiar(&self, corpus: &Corpus) -> Result<Vec<String>> {
         let small: Vec<String> = self.names.iter().map(|name| name.to_lowercase()).collect();
@@ -157,11 +161,8 @@ impl Known {
                 *beside.entry(filler.instance).or_default() += 1;
             }
         }
-        let is_miss = |name: &String| {
-            !self.is_common
-                && name.starts_with(char::is_uppercase)
-                && self.gold.verdict(name, MIN_HITS) == Some(false)
-        };
+        let is_miss =
+            |name: &String| !self.is_common && name.starts_with(char::is_uppercase) && self.is_wrong(name);
         Ok(beside
             .into_iter()
             .filter(|(name, members)| *members > 1 && is_miss(name))
@@ -194,19 +195,24 @@ fn lessons_on<'a>(
         };
 
         let other = (index + 1) % classes.len();
+        // A reject or two, related or not, must not put the whole label in doubt.
+        let (mut labelled, near_misses) = (known.class.clone(), known.near_misses(corpus, &familiar[index])?);
+        let strangers: Vec<String> =
+            familiar[other].iter().filter(|name| known.is_wrong(name)).cloned().collect();
+        labelled.rejects = [draw(&near_misses, &[0, 0, 1, 2]), draw(&strangers, &[0, 0, 1])].concat();
+
         let head = known.class.name().rsplit(' ').next().unwrap_or_default();
-        let (labels, mut misses) = match (index + number) % 3 {
-            0 => (known.class.to_string(), known.near_misses(corpus, &familiar[index])?),
+        let (labels, misses) = match (index + number) % 3 {
+            0 => (known.class.to_string(), near_misses),
             1 if head != known.class.name() => (head.to_owned(), Vec::new()),
-            _ => (format!("{}/{head}", classes[other].class.name()), familiar[other].clone()),
+            _ => (format!("{}/{head}", classes[other].class.name()), strangers),
         };
-        misses.retain(|name| known.gold.verdict(name, MIN_HITS) == Some(false));
         let mut narrowed: Class = labels.parse()?;
         narrowed.rejects = draw(&misses, &[0, 3, 6]);
         narrowed.seeds =
             draw(&familiar[index], if narrowed.rejects.is_empty() { &[2, 3, 5] } else { &[0, 3, 5] });
 
-        for class in [known.class.clone(), seeded, narrowed] {
+        for class in [labelled, seeded, narrowed] {
             lessons.push(Lesson {
                 corpus: number,
                 class,

@@ -238,6 +238,15 @@ impl<'a, const N: usize> Ridge<'a, N> {
     }
 }
 
+/// The sum of weighted vectors, which are taken at unit length.
+pub fn sum_of<'a, const N: usize>(vectors: impl Iterator<Item = (&'a [i8; N], f32)>) -> [f32; N] {
+    let mut sum = [0.0; N];
+    for (vector, weight) in vectors.filter(|vector| vector.1 > 0.0) {
+        add_scaled(&mut sum, weight / UNIT, &vector.map(f32::from));
+    }
+    sum
+}
+
 /// The product of `direction` and each of `vectors`, which are taken at unit length. It has about four digits.
 pub fn project<const N: usize>(direction: &[f32; N], vectors: &[[i8; N]]) -> Vec<f32> {
     let step = direction.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs())) / 16_000.0;

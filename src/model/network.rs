@@ -23,16 +23,15 @@ const DECAY: f32 = 1.0;
 const DROPOUT: f32 = 0.25;
 
 /// A row with its label.
-#[derive(Clone, Copy)]
-pub struct Case<'a> {
-    pub inputs: &'a [f32],
+pub struct Case {
+    pub inputs: Vec<f32>,
     pub label: bool,
     pub weight: f32,
     /// Labels may be noisy: how likely it is to be yes if the truth is no, and if the truth is yes.
     pub noise: [f32; 2],
 }
 
-impl Case<'_> {
+impl Case {
     /// The slope of its log loss at these log-odds of the truth.
     fn slope(&self, odds: f32) -> f32 {
         let truth = sigmoid(odds.into()) as f32;
@@ -53,14 +52,14 @@ pub struct Network {
 
 impl Network {
     /// Trains on `cases`, which all have as many inputs.
-    pub fn fit(cases: &[Case]) -> Self {
+    pub fn fit(cases: &[&Case]) -> Self {
         let (width, mut random) = (cases[0].inputs.len(), ChaCha8Rng::seed_from_u64(0));
         let spread = (width as f32).sqrt().recip();
         let weights =
             (0..(width + 2) * UNITS + MEMBERS).map(|_| random.random_range(-spread..spread)).collect();
         let mut network = Self { scales: scales(cases), weights };
         let mut adam = Adam::new(network.weights.len());
-        let mut order: Vec<&Case> = cases.iter().collect();
+        let mut order = cases.to_vec();
         let steps = EPOCHS * cases.len().div_ceil(BATCH);
         for _ in 0..EPOCHS {
             order.shuffle(&mut random);
@@ -73,22 +72,17 @@ impl Network {
         network
     }
 
-    /// The log-odds that the label of each of `rows` is yes. They lie end to end.
-    pub fn scores(&self, rows: &[f32]) -> Vec<f32> {
-        let mut inputs = Vec::new();
-        let score = |row| {
-            self.standardise(row, &mut inputs);
-            self.outputs(&self.hidden(&inputs)).iter().sum::<f32>() / MEMBERS as f32
-        };
-        rows.chunks(self.scales.len()).map(score).collect()
+    /// The log-odds that the truth of `row` is yes.
+    pub fn score(&self, row: impl Iterator<Item = f32>) -> f32 {
+        let mut inputs = Vec::with_capacity(self.scales.len() + 1);
+        self.standardise(row, &mut inputs);
+        self.outputs(&self.hidden(&inputs)).iter().sum::<f32>() / MEMBERS as f32
     }
 
     /// Replaces `inputs` with those of `row`, and a last one for the biases.
-    fn standardise(&self, row: &[f32], inputs: &mut Vec<(u32, f32)>) {
-        let values = row
-            .iter()
-            .zip(&self.scales)
-            .map(|(value, [mean, scale])| ((value - mean) * scale).clamp(-CLIP, CLIP));
+    fn standardise(&self, row: impl Iterator<Item = f32>, inputs: &mut Vec<(u32, f32)>) {
+        let values =
+            row.zip(&self.scales).map(|(value, [mean, scale])| ((value - mean) * scale).clamp(-CLIP, CLIP));
         inputs.clear();
         inputs.extend((0..).zip(values.chain([1.0])));
     }
@@ -120,7 +114,7 @@ impl Network {
         let mut columns = vec![Vec::with_capacity(batch.len()); self.scales.len() + 1];
         let mut draws = vec![0u8; self.scales.len()];
         for (index, case) in (0..).zip(batch) {
-            self.standardise(case.inputs, &mut inputs);
+            self.standardise(case.inputs.iter().copied(), &mut inputs);
             random.fill(&mut draws[..]);
             for (input, &draw) in inputs.iter_mut().zip(&draws) {
                 input.1 *= f32::from(f32::from(draw) >= 256.0 * DROPOUT) / (1.0 - DROPOUT);
@@ -142,9 +136,9 @@ impl Network {
     }
 }
 
-fn scales(cases: &[Case]) -> Vec<[f32; 2]> {
+fn scales(cases: &[&Case]) -> Vec<[f32; 2]> {
     let mut sums = vec![[0.0; 2]; cases[0].inputs.len()];
-    for (sum, &value) in cases.iter().flat_map(|case| (0..).zip(case.inputs)) {
+    for (sum, &value) in cases.iter().flat_map(|case| (0..).zip(&case.inputs)) {
         sums[sum] = [sums[sum][0] + f64::from(value), sums[sum][1] + f64::from(value * value)];
     }
     let scale = |sums: [f64; 2]| {
@@ -186,22 +180,15 @@ mod tests {
     #[test]
     fn learns_what_no_linear_model_can_through_noisy_labels() {
         // The truth is whether a number is the middle one of three, but 60% of the others are labelled yes too.
-        let rows: Vec<[f32; 6]> = (0..12_000).map(|n| [(n % 3) as f32; 6]).collect();
-        let case = |(n, row): (usize, &'_ [f32; 6])| row[0] == 1.0 || n / 3 % 5 < 3;
-        let cases = |noise| {
-            let labels = rows.iter().enumerate().map(case);
-            labels
-                .zip(&rows)
-                .map(|(label, row)| Case { inputs: row, label, weight: 1.0, noise })
-                .collect::<Vec<_>>()
+        let row = |n: usize| vec![(n % 3) as f32; 6];
+        let case = |n: usize| Case {
+            inputs: row(n),
+            label: n % 3 == 1 || n / 3 % 5 < 3,
+            weight: 1.0,
+            noise: [0.6, 1.0],
         };
-        let verdicts = |noise| {
-            Network::fit(&cases(noise))
-                .scores(rows[..3].as_flattened())
-                .iter()
-                .map(|&odds| odds > 0.0)
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(verdicts([0.6, 1.0]), [false, true, false]);
+        let cases: Vec<Case> = (0..12_000).map(case).collect();
+        let network = Network::fit(&cases.iter().collect::<Vec<_>>());
+        assert_eq!([0, 1, 2].map(|n| network.score(row(n).into_iter()) > 0.0), [false, true, false]);
     }
 }

@@ -322,7 +322,7 @@ pub(crate) fn is_head(sentence: &Sentence, end: usize) -> bool {
     };
     let has_conjunction = sentence.role(end) == Some(Role::Conjunction);
     let is_small_noun = |index: usize| is_nominal(sentence, index) && !sentence.words[index].has_capital();
-    !continues(end) && !(has_conjunction && is_small_noun(end + 1) && continues(end + 2))
+    !(continues(end) || has_conjunction && is_small_noun(end + 1) && continues(end + 2))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sentences::{Mark, Word, typed_words};
 use super::words::{Letters, Role, mix, word_key};
-use crate::text::Case;
+use crate::text::{self, Case};
 
 /// The senses that the same letters can have, which text tells apart by how it writes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +85,12 @@ impl Key {
     pub fn hash(self) -> u64 {
         self.0
     }
+}
+
+/// `name` from its second word on, if its first is an article.
+pub(crate) fn without_article(name: &str) -> &str {
+    let second = text::words(name).nth(1).filter(|_| has_article(&typed_words(name)));
+    second.map_or(name, |second| &name[second.start..])
 }
 
 /// "A Beautiful Mind" has one, and "A.C. Milan", "A C Milan" and "A-ha" have none.

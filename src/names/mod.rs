@@ -20,7 +20,7 @@ pub(crate) use census::{Spell, Usage};
 pub(crate) use cues::{Shape, for_each_cue};
 pub use fill::{FillOptions, Filler, fill};
 pub(crate) use finder::Name;
-pub(crate) use key::{Key, Kind};
+pub(crate) use key::{Key, Kind, without_article};
 pub(crate) use lexicon::Lexicon;
 pub(crate) use lists::{Names, past_aside};
 pub(crate) use sentences::{Gap, Mark, Reader, Sentence, Word};

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::features::{Entry, Family, Features};
-use crate::model::dense::{Projection, SLAB};
+use crate::model::dense::{Projection, SLAB, project};
 
 /// The dimensions that come from contexts and hypernyms, and those that come from nearby words and topics.
 pub(crate) const USE: Range<usize> = 0..5 * SLAB;
@@ -20,6 +20,13 @@ pub(crate) type Vector = [i8; TOPIC.end];
 const CONTEXTS: usize = 120_000;
 /// The directions are found from about so many names, the most mentioned ones.
 const NAMES_TO_FIT: usize = 60_000;
+
+/// The cosine of `direction` with each of `vectors`.
+pub(crate) fn likeness(direction: &[f32; TOPIC.end], vectors: &[Vector]) -> Vec<f32> {
+    // Each vector has two parts of unit length.
+    let length = (2.0 * direction.iter().map(|value| value * value).sum::<f32>()).sqrt().max(1e-9);
+    project(&direction.map(|value| value / length), vectors)
+}
 
 /// `mentions` has the size of each name's sample.
 pub(super) fn embed(features: &Features, mentions: &[usize]) -> Vec<Vector> {

@@ -157,7 +157,7 @@ impl Features {
             [48, 32, 16, 0].map(|shift| (self.codes[feature] >> shift) as Symbol);
         let (before, slot) = match self.family(feature) {
             Family::Context => (shape & 3, if shape & QUOTED == 0 { "<X>" } else { "“<X>”" }),
-            Family::Hypernym => (0, "<X> is a …"),
+            Family::Hypernym => (0, "<X> is called:"),
             Family::Nearby => (0, "<X> near:"),
             Family::Topic => (0, "<X> on a page about:"),
             _ => return None,

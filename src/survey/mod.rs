@@ -16,7 +16,7 @@ mod topic;
 
 use rayon::prelude::*;
 
-pub(crate) use embedding::{TOPIC, USE, Vector};
+pub(crate) use embedding::{TOPIC, USE, Vector, likeness};
 pub(crate) use features::{Family, Features};
 pub(crate) use gather::is_whole_line;
 pub(crate) use mentions::Flag;

@@ -2,7 +2,7 @@
 //!
 //! A wrong merge is worse than none, so each rule asks for evidence from the corpus beside the spelling.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inquiry::Inquiry;
 use super::round::Belief;
@@ -18,6 +18,11 @@ const MAJORITY: f32 = 0.7;
 const PLAUSIBLE: f32 = 0.15;
 /// Names that are joined by their spelling are used at least so alike.
 const LEAST_COSINE: f32 = 0.45;
+const CLOSE_COSINE: f32 = 0.6;
+/// A name without its label must be so probable by itself. Otherwise it is as likely the town of an airport.
+const LIKELY: f32 = 0.35;
+/// Initials are padding if so many names of the list have them, as "FC" among clubs.
+const USUAL_INITIALS: usize = 5;
 /// A misspelling has no more than this share of the right spelling's mentions.
 const MOST_SLIPS: f32 = 0.2;
 
@@ -40,26 +45,31 @@ pub(super) fn entities(inquiry: &Inquiry, beliefs: &[Belief]) -> Vec<Entity> {
         std::iter::successors(Some(name), |name| mains.get(name).copied()).last().unwrap_or(name)
     };
     let padded = list.padded_forms();
-    for &(name, _) in list.rows.iter().filter(|row| !inquiry.is_given(row.0)) {
-        let main = (list.same_letters(name).or_else(|| list.stated(name)))
-            .or_else(|| list.long_form(name))
+    let mut seeded: FxHashSet<u32> = inquiry.seeds.iter().flatten().copied().collect();
+    for &(name, _) in &list.rows {
+        // To reject a fragment is not to reject the whole.
+        let long_form = || list.long_form(name).filter(|_| !list.is_rejected(name));
+        let main = (list.same_letters(name).or_else(|| list.stated(name)).or_else(long_form))
             .or_else(|| padded.get(&name).copied())
             .or_else(|| list.right_spelling(name));
-        if let Some(main) = main.filter(|&main| root(&mains, main) != name) {
+        let Some(main) = main.map(|main| root(&mains, main)).filter(|&main| main != name) else { continue };
+        // Each seed keeps a row of its own.
+        if !seeded.contains(&name) || seeded.insert(main) {
             mains.insert(name, main);
         }
     }
     let (mut entities, mut places) = (Vec::<Entity>::new(), FxHashMap::default());
-    for &(name, probability) in &list.rows {
-        let main = root(&mains, name);
-        if inquiry.rejects.binary_search(&main).is_err() {
-            let place = *places.entry(main).or_insert(entities.len());
-            if place == entities.len() {
-                entities.push(Entity { names: vec![main], probability });
-            }
-            entities[place].names.extend((name != main).then_some(name));
+    for &(name, probability) in list.rows.iter().filter(|row| !list.is_rejected(row.0)) {
+        let place = *places.entry(root(&mains, name)).or_insert(entities.len());
+        if place == entities.len() {
+            entities.push(Entity { names: Vec::new(), probability });
         }
+        entities[place].names.push(name);
     }
+    let rejected: FxHashSet<u32> = inquiry.rejects.iter().map(|&name| root(&mains, name)).collect();
+    entities.retain(|entity| {
+        inquiry.is_given(entity.names[0]) || !rejected.contains(&root(&mains, entity.names[0]))
+    });
     entities.iter_mut().for_each(|entity| list.put_usual_name_first(&mut entity.names));
     entities
 }
@@ -79,15 +89,14 @@ struct List<'a> {
 impl<'a> List<'a> {
     fn new(inquiry: &'a Inquiry<'a>, rows: Vec<(u32, f32)>) -> Self {
         let (survey, backwards) = (inquiry.survey, || rows.iter().rev().copied());
-        let letters = |name: u32| {
-            [Key::of(survey.spelling(name)), survey.profiles[name as usize].key.with(Kind::Proper)]
-        };
         let plausible = backwards().filter(|row| row.1 >= PLAUSIBLE);
         Self {
             inquiry,
             survey,
             probabilities: backwards().collect(),
-            by_letters: backwards().flat_map(|(name, _)| letters(name).map(|key| (key, name))).collect(),
+            by_letters: backwards()
+                .flat_map(|(name, _)| identities(survey, name).map(|key| (key, name)))
+                .collect(),
             by_shortening: plausible
                 .flat_map(|(name, _)| shortenings(survey.spelling(name)).map(move |short| (short, name)))
                 .collect(),
@@ -97,6 +106,10 @@ impl<'a> List<'a> {
 
     fn probability(&self, name: u32) -> f32 {
         self.probabilities.get(&name).copied().unwrap_or(0.0)
+    }
+
+    fn is_rejected(&self, name: u32) -> bool {
+        self.inquiry.given.get(&name) == Some(&false)
     }
 
     fn wordings(&self, name: u32) -> f32 {
@@ -115,9 +128,10 @@ impl<'a> List<'a> {
 
     /// The likeliest other sense of the same letters: "poodles" for "Poodle".
     fn same_letters(&self, name: u32) -> Option<u32> {
-        let keys =
-            [Key::of(self.survey.spelling(name)), self.survey.profiles[name as usize].key.with(Kind::Proper)];
-        keys.iter().filter_map(|key| self.by_letters.get(key).copied()).find(|&other| other != name)
+        identities(self.survey, name)
+            .iter()
+            .filter_map(|key| self.by_letters.get(key).copied())
+            .find(|&other| other != name)
     }
 
     /// The name that most of its links of one kind go to, among those that are about as probable as it is.
@@ -165,17 +179,35 @@ impl<'a> List<'a> {
     fn padded_forms(&self) -> FxHashMap<u32, u32> {
         let heads = self.inquiry.labels.terms.iter().filter(|term| term.is_head).flat_map(|term| &term.forms);
         let heads: Vec<&String> = heads.collect();
-        let is_padding = |word: &str| heads.contains(&&text::fold(word)) || is_initials(word);
+        let plausible = || self.rows.iter().filter(|row| row.1 >= PLAUSIBLE).map(|row| row.0);
+        let mut uses = FxHashMap::<Key, usize>::default();
+        for (end, _) in
+            plausible().flat_map(|name| ends(self.survey.spelling(name))).filter(|end| is_initials(end.0))
+        {
+            *uses.entry(Key::of(end)).or_default() += 1;
+        }
+        let is_padding = |word: &str| {
+            heads.contains(&&text::fold(word)) || uses.get(&Key::of(word)) >= Some(&USUAL_INITIALS)
+        };
+        let has_capital = |name: u32| self.survey.spelling(name).starts_with(char::is_uppercase);
         let mut forms: FxHashMap<u32, u32> = FxHashMap::default();
-        for &(long, _) in self.rows.iter().filter(|row| row.1 >= PLAUSIBLE) {
-            let spelling = self.survey.spelling(long);
-            let ends = [spelling.split_once(' '), spelling.rsplit_once(' ').map(|(rest, last)| (last, rest))];
-            let rests = ends.into_iter().flatten().filter(|(end, _)| is_padding(end)).map(|(_, rest)| rest);
-            for &short in rests.filter_map(|rest| self.by_letters.get(&Key::of(rest))) {
-                let is_better = forms
-                    .get(&short)
-                    .is_none_or(|&other| self.survey.cosine(short, long) > self.survey.cosine(short, other));
-                if is_better && self.probability(short) >= PLAUSIBLE && self.may_be_one(short, long) {
+        for long in plausible() {
+            let rests = ends(self.survey.spelling(long)).filter(|(end, _)| is_padding(end));
+            for &short in rests.filter_map(|(_, rest)| self.by_letters.get(&Key::of(rest))) {
+                let cosine = self.survey.cosine(short, long);
+                let is_better =
+                    forms.get(&short).is_none_or(|&other| cosine > self.survey.cosine(short, other));
+                // Nothing tells how likely a reject was, and "Kansas" must not take "Kansas City" with it.
+                let is_member = if self.is_rejected(short) {
+                    cosine >= CLOSE_COSINE
+                } else {
+                    self.probability(short) >= LIKELY
+                };
+                if is_better
+                    && is_member
+                    && (has_capital(short) || !has_capital(long))
+                    && self.may_be_one(short, long)
+                {
                     forms.insert(short, long);
                 }
             }
@@ -208,6 +240,16 @@ impl<'a> List<'a> {
             });
         }
     }
+}
+
+/// The first word of `spelling` and its last, each with the rest.
+fn ends(spelling: &str) -> impl Iterator<Item = (&str, &str)> {
+    spelling.split_once(' ').into_iter().chain(spelling.rsplit_once(' ').map(|(rest, last)| (last, rest)))
+}
+
+/// The identity of a name as it is usually written, and that of its singular.
+fn identities(survey: &Survey, name: u32) -> [Key; 2] {
+    [Key::of(survey.spelling(name)), survey.profiles[name as usize].key.with(Kind::Proper)]
 }
 
 /// "F.C." or "FC", but not the "II" of a sequel or the "USA" of a subsidiary.

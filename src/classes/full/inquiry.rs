@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::labels::Labels;
+use super::labels::{Labels, Phrase};
 use super::sightings::{self, Cue, Fit, Sighting, Surroundings};
 use crate::Result;
 use crate::classes::Class;
@@ -52,6 +52,9 @@ impl<'a> Inquiry<'a> {
             sightings.append(&mut found.sightings);
             company.push(Company::of(survey, &found, share, corpus.totals().words));
         }
+        // A label with a word that the corpus lacks says nothing. Its head alone would give a wrong list.
+        let is_known = |phrase: &Phrase| phrase.qualifiers.iter().all(|&term| company[term].rate > 0.0);
+        sightings.retain(|sighting| is_known(&labels.phrases[usize::from(sighting.cue.label)]));
         sightings.sort_unstable();
         let (mut sighted, mut start) = (FxHashMap::default(), 0);
         for same in sightings.chunk_by(|one, other| one.slot == other.slot) {
@@ -101,6 +104,14 @@ impl<'a> Inquiry<'a> {
             names.sort_unstable_by(|one, other| other.0.total_cmp(&one.0).then(one.1.cmp(&other.1)));
             names.into_iter().take(most).map(|name| name.1)
         })
+    }
+
+    /// Whether the page with `hash` has the head of a label.
+    pub fn has_label_on(&self, hash: u64) -> bool {
+        let pages = &self.survey.features.codes[self.survey.features.range(Family::Page)];
+        let has_head =
+            |page: usize| self.labels.phrases.iter().any(|phrase| self.company[phrase.head].pages[page] > 0);
+        pages.binary_search(&hash).is_ok_and(has_head)
     }
 
     /// Whether `name` is a seed or a reject.

@@ -6,16 +6,18 @@ use crate::classes::{Class, Label};
 use crate::names::{Key, Kind, Lexeme, Role, Sentence};
 use crate::text;
 
-/// The words of a name and of its adjective mostly share so many letters: England and English, India and Indian.
-const SHARED_LETTERS: usize = 4;
+/// How a place's adjective and its name end, after a stem that they share: Engl-ish and Engl-and, Canad-ian and Canad-a.
+const ADJECTIVES: [&str; 7] = ["", "ian", "an", "ese", "ish", "i", "k"];
+const PLACES: [&str; 9] = ["", "a", "ia", "y", "e", "o", "and", "en", "ce"];
+const SHORTEST_STEM: usize = 3;
 
 /// A word of a label that is worth looking for.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Term {
-    /// Folded. A head has its plurals after its singular.
+    /// Folded. The first is as it was typed. A head's plurals follow, or the other forms of a proper adjective.
     pub forms: Vec<String>,
-    /// If it was typed with a capital, then only words with one count, and so do all of those that start so.
-    pub prefix: Option<String>,
+    /// Whether only words with a capital count.
+    pub has_capital: bool,
     pub is_head: bool,
 }
 
@@ -80,17 +82,21 @@ impl Labels {
         forms.dedup();
         let qualifier = |word: &text::Word| {
             let (folded, has_capital) = (text::fold(word.text), word.text.contains(char::is_uppercase));
-            let prefix = has_capital
-                .then(|| folded.chars().chain(std::iter::repeat('\0')).take(SHARED_LETTERS).collect());
-            Term { forms: vec![folded], prefix, is_head: false }
+            Term {
+                forms: if has_capital { related_forms(&folded) } else { vec![folded] },
+                has_capital,
+                is_head: false,
+            }
         };
-        let is_small = |word: &text::Word| {
-            matches!(role(word), Role::Article | Role::Preposition | Role::Conjunction) || word.text.len() < 2
+        // The letter of "B vitamin" is a word, and those of "U.S." and "children's" are none.
+        let is_small = |word: &text::Word| match word.text.len() {
+            1 => !["", " "].contains(&word.gap) || singular[word.end()..].starts_with('.'),
+            _ => matches!(role(word), Role::Article | Role::Preposition | Role::Conjunction),
         };
         let qualifiers = words.iter().enumerate().filter(|&(index, word)| index != head && !is_small(word));
         let side = |text: &str| text::has_words(text).then(|| (Key::of(text), text::words(text).count()));
         let phrase = Phrase {
-            head: self.term(Term { forms, prefix: None, is_head: true }),
+            head: self.term(Term { forms, has_capital: false, is_head: true }),
             qualifiers: qualifiers.map(|(_, word)| self.term(qualifier(word))).collect(),
             before: side(&singular[..words[head].start]),
             after: side(&singular[words[head].end()..]),
@@ -103,5 +109,39 @@ impl Labels {
             self.terms.push(term);
             self.terms.len() - 1
         })
+    }
+}
+
+/// `word`, and what it may be the adjective or the place of. A form that is no word has no hits.
+fn related_forms(word: &str) -> Vec<String> {
+    let mut forms = vec![word.to_owned()];
+    for (own, others) in [(&ADJECTIVES[..], &PLACES[..]), (&PLACES, &ADJECTIVES[1..5])] {
+        let stems = own.iter().filter_map(|ending| Some((word.strip_suffix(ending)?, ending.is_empty())));
+        for (stem, is_whole) in stems.filter(|stem| stem.0.len() >= SHORTEST_STEM) {
+            // A whole word takes few endings: Germany and Slovakia, but not Indiana.
+            let endings = others.iter().filter(|&&ending| !is_whole || ending == "y" || ending.len() > 1);
+            forms.extend(endings.map(|ending| format!("{stem}{ending}")).filter(|form| form != word));
+        }
+    }
+    forms[1..].sort_unstable();
+    forms.dedup();
+    forms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_adjective_and_its_place_are_one_qualifier() {
+        let is_related = |one, other: &str| related_forms(one).iter().any(|form| form == other);
+        for (one, other) in
+            [("english", "england"), ("canada", "canadian"), ("german", "germany"), ("greek", "greece")]
+        {
+            assert!(is_related(one, other), "{one}");
+        }
+        for (one, other) in [("austrian", "australia"), ("indian", "indiana"), ("slovak", "slovenia")] {
+            assert!(!is_related(one, other), "{one}");
+        }
     }
 }

@@ -12,7 +12,7 @@ use super::round::Belief;
 use super::sightings::{Cue, Fit, Sighting};
 use super::warnings;
 use crate::classes::{Findings, Instance, Origin, PatternKind, PatternRow};
-use crate::names::{Key, Kind, Shape};
+use crate::names::{Key, Kind, Shape, without_article};
 use crate::query::Corpus;
 use crate::survey::{Citation, Family, Place, quote};
 use crate::{Result, text};
@@ -24,6 +24,8 @@ const LEAST_PROBABILITY: f32 = 0.01;
 const SHORTEST_RANKING: usize = 1000;
 /// So many learned patterns are shown.
 const PATTERNS: usize = 300;
+/// What that adds to the interest of a mention. On such a page, a name is more likely to have the sense that is meant.
+const ON_A_PAGE_OF_THE_LABEL: f64 = 10.0;
 
 /// Names below `least` may be left out.
 pub(super) fn findings(
@@ -39,7 +41,9 @@ pub(super) fn findings(
         aliases::entities(inquiry, &beliefs[..beliefs.iter().enumerate().take_while(is_listed).count()]);
     let listing = Listing::new(inquiry, beliefs);
     let is_found = |entity: &&Entity| entity.probability >= BELIEVED && !inquiry.is_given(entity.names[0]);
-    let shortfall = warnings::shortfall(inquiry, entities.iter().filter(is_found).count());
+    let found = entities.iter().filter(is_found).count();
+    let (shortfall, of_qualifiers) =
+        (warnings::shortfall(inquiry, found), warnings::of_qualifiers(inquiry, found));
     entities.retain(|entity| f64::from(entity.probability) >= least);
 
     let reasons: Vec<(Place, String)> =
@@ -57,7 +61,7 @@ pub(super) fn findings(
     let counts = corpus.count(&given.iter().map(|instance| &instance.name).collect::<Vec<_>>())?;
     given.into_iter().zip(counts).for_each(|(instance, count)| instance.documents = count.documents);
     Ok(Findings {
-        warnings: warnings::of_given_names(inquiry, &instances),
+        warnings: of_qualifiers.into_iter().chain(warnings::of_given_names(inquiry, &instances)).collect(),
         instances,
         patterns: listing.learned().into_iter().chain(listing.generic()).collect(),
         shortfall,
@@ -183,7 +187,10 @@ impl<'a> Listing<'a> {
             let features = citation.features.iter().filter(|&&feature| feature != u32::MAX);
             features.map(|&feature| (self.interest(feature as usize), feature as usize))
         };
-        let total = |citation| scored(citation).map(|scored| scored.0).sum::<f64>();
+        let total = |citation: &'a Citation| {
+            scored(citation).map(|scored| scored.0).sum::<f64>()
+                + ON_A_PAGE_OF_THE_LABEL * f64::from(self.inquiry.has_label_on(citation.place.document))
+        };
         let citations = self.inquiry.survey.citations(name);
         let best = citations
             .iter()
@@ -236,10 +243,9 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// What two spellings share if one is not worth showing beside the other: their letters, without an article, accents
-/// or a plural. Of spellings that differ so little, the rarer is too often the name of something else.
+/// Spellings that have this in common are not shown beside each other. They differ only in case, accents, spaces,
+/// punctuation, an article or a plural, and the rarer of two such spellings is too often the name of something else.
 fn alike(spelling: &str) -> Key {
-    let words = text::key(spelling);
-    let article = ["the ", "a ", "an "].iter().find_map(|article| words.strip_prefix(article));
-    Key::in_sense(&article.unwrap_or(&words).replace([' ', '.'], ""), Kind::Common)
+    let words: String = text::words(without_article(spelling)).map(|word| text::fold(word.text)).collect();
+    Key::in_sense(&words, Kind::Common)
 }

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::inquiry::Inquiry;
@@ -51,10 +50,6 @@ impl Ranker {
 
 /// The beliefs that `round` ends with.
 pub(super) fn judge(network: &Network, round: &Round, signals: &Signals) -> Vec<Belief> {
-    let scores: Vec<f32> = signals
-        .values
-        .par_chunks(1024 * signals.names.len())
-        .flat_map_iter(|rows| network.scores(rows))
-        .collect();
+    let scores = round.each(|index| network.score(signals.row(index)));
     round.conclude(&scores)
 }

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::inquiry::Inquiry;
-use crate::model::dense::{UNIT, project};
+use crate::model::dense::sum_of;
 use crate::model::sigmoid;
-use crate::survey::{Profile, Relation, TOPIC, Vector};
+use crate::survey::{self, Profile, Relation, Vector};
 
 /// A shortlist has so many of the names that are most like the members, and [`ROOM_TO_GROW`] more for each member.
 const ALIKE: usize = 2000;
@@ -202,14 +202,11 @@ fn sharpen(probability: f32) -> f32 {
 
 /// For every name of the survey, its cosine with the mean of weighted `members`, less if it has few mentions.
 fn likeness(inquiry: &Inquiry, members: impl Iterator<Item = (u32, f32)>) -> Vec<f32> {
-    let (survey, mut mean) = (inquiry.survey, [0.0; TOPIC.end]);
-    for (name, weight) in members.filter(|member| member.1 > 1e-3) {
-        mean.iter_mut()
-            .zip(survey.vectors[name as usize])
-            .for_each(|(sum, value)| *sum += weight * f32::from(value) / UNIT);
-    }
-    let length = (2.0 * mean.iter().map(|value| value * value).sum::<f32>()).sqrt().max(1e-9);
-    let mut cosines = project(&mean.map(|value| value / length), &survey.vectors);
+    let survey = inquiry.survey;
+    let members = members
+        .filter(|member| member.1 > 1e-3)
+        .map(|(name, weight)| (&survey.vectors[name as usize], weight));
+    let mut cosines = survey::likeness(&sum_of(members), &survey.vectors);
     let shrink =
         |(cosine, profile): (&mut f32, &Profile)| *cosine *= profile.wordings / (profile.wordings + 0.7);
     cosines.par_iter_mut().zip(&*survey.profiles).for_each(shrink);

@@ -140,7 +140,8 @@ impl Request for FindSightings {
 
     fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
         let table = &shard.table;
-        let words: Vec<Vec<WordId>> = self.labels.terms.iter().map(|term| words_of(table, term)).collect();
+        let words_of = |term: &Term| term.forms.iter().map(|form| table.vocabulary.id(form)).collect();
+        let words: Vec<Vec<WordId>> = self.labels.terms.iter().map(words_of).collect();
         let hits: u64 = words.iter().flatten().map(|&word| table.find(&[word]).count().occurrences).sum();
         let scan = Scan { request: self, reader: Reader::new(table, 2 * NEAR as u64 * hits), words };
         Ok((0..self.labels.terms.len()).into_par_iter().map(|term| scan.around(term)).collect())
@@ -148,23 +149,6 @@ impl Request for FindSightings {
 
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
         one.into_iter().zip(other).map(|(one, other)| one.merge(other)).collect()
-    }
-}
-
-/// The words of a shard that count as `term`, its singular first.
-fn words_of(Table { vocabulary, .. }: &Table, term: &Term) -> Vec<WordId> {
-    match term.prefix.as_ref().filter(|prefix| !prefix.contains('\0')) {
-        Some(prefix) => {
-            let typed = &term.forms[0];
-            // "Indians" and "Germany" are forms of their adjectives, and "Indiana" is none.
-            let is_form = |word: &str| {
-                word.starts_with(prefix)
-                    && word.len() <= typed.len() + 1
-                    && word.strip_prefix(typed).is_none_or(|rest| ["", "s", "y"].contains(&rest))
-            };
-            vocabulary.ids().filter(|&id| is_form(vocabulary.word(id))).collect()
-        }
-        None => term.forms.iter().map(|form| vocabulary.id(form)).collect(),
     }
 }
 
@@ -187,10 +171,10 @@ impl Scan<'_> {
     fn around_hits(&self, term: usize, hits: impl Iterator<Item = u32>) -> Surroundings {
         let (FindSightings { lexicon, labels, occurrences, seed }, Table { stream, documents, .. }) =
             (self.request, self.reader.table);
-        let Term { prefix, is_head, .. } = &labels.terms[term];
+        let Term { has_capital, is_head, .. } = &labels.terms[term];
         let (mut found, mut sentence, mut names) =
             (Surroundings::default(), Sentence::default(), Names::default());
-        for hit in hits.filter(|&hit| prefix.is_none() || stream.token(hit).case() != Case::Lower) {
+        for hit in hits.filter(|&hit| !has_capital || stream.token(hit).case() != Case::Lower) {
             let document = documents.at(hit);
             found.pages.push((documents.hash(document), hit - documents.range(document).start < LEAD));
             let lot = documents.position_hash(hit, *seed) % occurrences[term].max(1);
@@ -239,7 +223,7 @@ impl Scene<'_> {
     fn cue(&self, term: usize) -> Cue {
         let Labels { terms, phrases } = &self.scan.request.labels;
         let has = |&term: &usize| {
-            let counts = |word: &&crate::names::Word| terms[term].prefix.is_none() || word.has_capital();
+            let counts = |word: &&crate::names::Word| !terms[term].has_capital || word.has_capital();
             self.sentence.words.iter().filter(counts).any(|word| self.scan.words[term].contains(&word.id))
         };
         let fits =
@@ -247,7 +231,9 @@ impl Scene<'_> {
                 _ if phrase.is_at(self.sentence, self.head) => {
                     (if label == 0 { Fit::First } else { Fit::Other }, label)
                 }
-                _ if phrase.qualifiers.iter().all(has) => (Fit::Scattered, label),
+                _ if !phrase.qualifiers.is_empty() && phrase.qualifiers.iter().all(has) => {
+                    (Fit::Scattered, label)
+                }
                 _ if self.is_qualified() => (Fit::Rival, label),
                 _ => (Fit::Head, label),
             });
@@ -278,7 +264,8 @@ impl Scene<'_> {
                 continue;
             }
             for_each_cue(sentence, self.names, index, |shape, noun| {
-                if noun == head && (is_noun || shape.is_strong() || shape == Shape::Colon) {
+                let may_have_capital = shape.is_strong() && (cue.is_plural || head > name.words.start);
+                if noun == head && (is_noun || may_have_capital || shape == Shape::Colon) {
                     found.extend(self.sighting(name.key, &name.words, Cue { shape, ..cue }));
                 }
             });

@@ -62,7 +62,7 @@ pub fn train(corpora: &[Corpus], lessons: &[Lesson], progress: &dyn Progress) ->
             .collect();
         let without = |fold: Option<usize>| {
             let others = lessons.iter().zip(&cases).filter(|(lesson, _)| Some(lesson.fold) != fold);
-            Network::fit(&others.flat_map(|(_, cases)| cases.iter().copied()).collect::<Vec<_>>())
+            Network::fit(&others.flat_map(|(_, cases)| cases).collect::<Vec<_>>())
         };
         let left_out = [None].into_iter().chain(folds.iter().copied().map(Some).filter(|_| number < ROUNDS));
         let fit = |fold| (fold, without(fold));
@@ -79,7 +79,7 @@ pub fn train(corpora: &[Corpus], lessons: &[Lesson], progress: &dyn Progress) ->
 }
 
 /// A sample of the names of `round` that the lesson can judge. Easy non-members are drawn seldom, and weigh the more.
-fn cases<'a>(lesson: &Lesson, round: &Round, signals: &'a Signals) -> Vec<Case<'a>> {
+fn cases(lesson: &Lesson, round: &Round, signals: &Signals) -> Vec<Case> {
     let verdicts = round.each(|index| {
         let spelling = round.inquiry.survey.spelling(round.name(index));
         lesson
@@ -91,8 +91,7 @@ fn cases<'a>(lesson: &Lesson, round: &Round, signals: &'a Signals) -> Vec<Case<'
     let members = verdicts.iter().filter(|&&verdict| verdict == Some(true)).count() as f32;
     let importance = libm::powf(100.0 / (members + 30.0), 0.6);
     let luck = Luck::of_list(round.inquiry.survey, lesson.gold);
-    let rows = signals.values.chunks(signals.names.len()).zip(verdicts).enumerate();
-    let case = |(index, (inputs, verdict)): (usize, (&'a [f32], Option<bool>))| {
+    let case = |(index, verdict): (usize, Option<bool>)| {
         let label = verdict?;
         let interest = if label {
             1.0
@@ -102,13 +101,13 @@ fn cases<'a>(lesson: &Lesson, round: &Round, signals: &'a Signals) -> Vec<Case<'
         let chance = (2.0 * importance * interest).min(1.0);
         let lot = (mix(round.profile(index).key.hash(), round.len() as u64) >> 40) as f32 / (1 << 24) as f32;
         (lot < chance).then(|| Case {
-            inputs,
+            inputs: signals.row(index).collect(),
             label,
             weight: importance / chance,
             noise: [luck.of(round.inquiry.survey, round.name(index)), lesson.completeness],
         })
     };
-    rows.filter_map(case).collect()
+    verdicts.into_iter().enumerate().filter_map(case).collect()
 }
 
 /// How often a name is on a gold list by chance. Long lists of bands or towns hold thousands of ordinary words, and a

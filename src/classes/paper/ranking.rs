@@ -172,8 +172,12 @@ impl Model {
             let advice = "Add another class, classes in paper.background or --reject, or index more text";
             return Some(format!("there are no negative examples. {advice}"));
         }
-        let plural = self.class.labels.first().map_or("…", |label| &label.plurals[0]);
-        let example = format!("\"{plural} such as <X>\"");
+        let Some(label) = self.class.labels.first() else {
+            return Some(format!(
+                "this method needs a label, or else {LEAST_SEEDS} seeds that patterns tell from other names"
+            ));
+        };
+        let example = format!("\"{} such as <X>\"", label.plurals[0]);
         let cause = if has_seeds {
             "no pattern tells its seeds from those of other classes".to_owned()
         } else {

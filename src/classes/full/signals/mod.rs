@@ -1,7 +1,7 @@
 //! Signals: each kind of evidence for a name, as columns of numbers for the ranker to weigh.
 //!
-//! No signal knows any class, or how much it counts. One that rests on what is believed leaves each name itself out,
-//! so that no name confirms itself. A change here needs the ranker trained again: see `docs/method.md`.
+//! No signal knows any class, or how much it counts. One that compares a name with the members leaves the name
+//! itself out, so that it does not confirm itself. A change here needs the ranker trained again: see `docs/method.md`.
 
 mod labels;
 mod links;
@@ -17,13 +17,14 @@ use super::round::Round;
 /// Adds some columns. It adds the same ones, in the same order, in every round.
 type Signal = fn(&mut Columns);
 
-const SIGNALS: [Signal; 14] = [
+const SIGNALS: [Signal; 15] = [
     regression::contexts,
     vectors::neighbours,
     shared::features,
     shared::hypernyms,
     vectors::directions,
-    vectors::given,
+    vectors::seeds,
+    vectors::rejects,
     labels::sightings,
     labels::examples,
     labels::patterns,
@@ -37,8 +38,7 @@ const SIGNALS: [Signal; 14] = [
 /// Every signal of every name of a round.
 pub(super) struct Signals {
     pub names: Vec<String>,
-    /// Row by row.
-    pub values: Vec<f32>,
+    columns: Vec<Vec<f32>>,
 }
 
 impl Signals {
@@ -50,12 +50,13 @@ impl Signals {
         };
         let columns: Vec<Vec<_>> = SIGNALS.par_iter().with_max_len(1).map(measure).collect();
         let (names, columns): (Vec<String>, Vec<Vec<f32>>) = columns.into_iter().flatten().unzip();
-        let mut values = vec![0.0; round.len() * columns.len()];
-        values.par_chunks_mut(columns.len()).enumerate().for_each(|(index, row)| {
-            row.iter_mut().zip(&columns).for_each(|(value, column)| *value = column[index]);
-        });
-        debug_assert!(values.iter().all(|value| value.is_finite()));
-        Self { names, values }
+        debug_assert!(columns.iter().flatten().all(|value| value.is_finite()));
+        Self { names, columns }
+    }
+
+    /// The signals of the name at `index`.
+    pub fn row(&self, index: usize) -> impl Iterator<Item = f32> {
+        self.columns.iter().map(move |column| column[index])
     }
 }
 

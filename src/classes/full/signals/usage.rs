@@ -58,7 +58,6 @@ pub(super) fn class(columns: &mut Columns) {
     columns.add_constant("members' belief", round.typical(|index| round.beliefs[index].probability));
     columns.add_constant("members' prior", round.typical(|index| round.beliefs[index].prior).sqrt());
     columns.add_constant("has seeds", f32::from(inquiry.seeds.iter().any(Option::is_some)));
-    columns.add_constant("has rejects", f32::from(!inquiry.rejects.is_empty()));
     columns.add_constant("has sightings", f32::from(inquiry.sighted().next().is_some()));
     columns.add_constant(
         "has a qualifier",

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::{Columns, column};
 use crate::classes::full::round::Round;
-use crate::model::dense::{Ridge, UNIT, dot, dots, project};
-use crate::survey::{TOPIC, USE, Vector};
+use crate::model::dense::{Ridge, UNIT, dot, dots, project, sum_of};
+use crate::survey::{TOPIC, USE, Vector, likeness};
 
 /// A ridge regression learns from so many names, with this penalty.
 const EXAMPLES: usize = 3000;
@@ -21,10 +21,7 @@ const MOST_GIVEN: usize = 200;
 /// The cosine with the members' mean, and ridge regressions that tell them from the rest of the shortlist.
 pub(super) fn directions(columns: &mut Columns) {
     let round = columns.round;
-    let mut mean = [0.0; TOPIC.end];
-    for (vector, weight) in round.vectors.iter().zip(&round.weights).filter(|member| *member.1 > 0.0) {
-        mean.iter_mut().zip(vector).for_each(|(sum, &value)| *sum += weight * f32::from(value) / UNIT);
-    }
+    let mean = sum_of(round.vectors.iter().zip(round.weights.iter().copied()));
     for (name, part) in [("use", USE), ("topic", TOPIC)] {
         columns.add_score(format!("cosine of {name}"), cosines(round, &mean, part.clone()));
         columns.add_constant(
@@ -98,8 +95,8 @@ pub(super) fn neighbours(columns: &mut Columns) {
     columns.add("density", column(&rows, 5));
 }
 
-/// How like the user's own seeds and rejects a name is.
-pub(super) fn given(columns: &mut Columns) {
+/// How like the user's own seeds a name is.
+pub(super) fn seeds(columns: &mut Columns) {
     let (round, inquiry) = (columns.round, columns.round.inquiry);
     let seeds: Vec<u32> = inquiry.seeds.iter().flatten().copied().take(MOST_GIVEN).collect();
     // The mean of each part's cosines, and the least and the greatest of the whole's.
@@ -117,8 +114,6 @@ pub(super) fn given(columns: &mut Columns) {
         [sums[0] / count.max(1.0), sums[1] / count.max(1.0), least, most]
     };
     let to_seeds = round.each(|index| likeness(index, &seeds));
-    let to_rejects =
-        round.each(|index| likeness(index, &inquiry.rejects[..inquiry.rejects.len().min(MOST_GIVEN)]));
     // Where the labels' examples are unlike the seeds, the seeds choose another sense.
     let examples: Vec<usize> =
         (0..round.len()).filter(|&index| inquiry.strong(round.name(index)) > 1).collect();
@@ -141,8 +136,26 @@ pub(super) fn given(columns: &mut Columns) {
             format!("sighted, but unlike the seeds, {name}"),
             round.each(|index| sighted(index) * (usual - to_seeds[index][at]).max(0.0)),
         );
-        if name != "least" {
-            columns.add_trait(format!("like the rejects, {name}"), column(&to_rejects, at));
-        }
     }
+}
+
+/// How much more like the rejects a name is than like the members. It is zero for most, so that a reject bears only on
+/// the names of its own kind.
+pub(super) fn rejects(columns: &mut Columns) {
+    let (round, inquiry) = (columns.round, columns.round.inquiry);
+    let rejects = &inquiry.rejects[..inquiry.rejects.len().min(MOST_GIVEN)];
+    let has_members = round.has_members();
+    let weights = round.each(|index| match round.name(index) {
+        _ if has_members => round.weights[index],
+        name => f32::from(!inquiry.is_given(name)) * inquiry.strong(name).min(3) as f32,
+    });
+    let ours = likeness(&sum_of(round.vectors.iter().zip(weights)), &round.vectors);
+    let vectors = rejects.iter().map(|&name| (&inquiry.survey.vectors[name as usize], 1.0));
+    let theirs = likeness(&sum_of(vectors), &round.vectors);
+    let nearest = round.each(|index| {
+        rejects.iter().map(|&name| inquiry.survey.cosine(round.name(index), name)).fold(0.0, f32::max)
+    });
+    let excess = |value: f32, bar: f32| (value - bar.max(0.0)).max(0.0).sqrt();
+    columns.add("more like the rejects", round.each(|index| excess(theirs[index], ours[index])));
+    columns.add("more like one reject", round.each(|index| excess(nearest[index], ours[index])));
 }
