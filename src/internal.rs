@@ -6,7 +6,7 @@ pub use crate::cli::{Allocator, run as run_command};
 pub use crate::crawl::typed::read_names;
 pub use crate::crawl::{Document, Entry, Reader, find};
 pub use crate::events::{DEFAULT_WORDNET, Treebank, WordNet};
-pub use crate::index::{Batch, Builders, Index, Shard, carry_out, open_shard};
+pub use crate::index::{Batch, Builders, Index, Member, Table, carry_out, open_table};
 pub use crate::query::{Cluster, Encoded, Handler};
 pub use crate::report::{Cell, RowSink, inert};
 pub use crate::text::words;

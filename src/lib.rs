@@ -57,7 +57,7 @@ pub use classes::{
 pub use crawl::ReadOptions;
 pub use error::{Error, Result};
 pub use index::{BuildOptions, Count, Totals};
-pub use jobs::index as build;
+pub use jobs::{index as build, upgrade};
 pub use names::{FillOptions, Filler, fill};
 pub use progress::{Amount, Progress, Silent};
 pub use query::{

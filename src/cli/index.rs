@@ -1,4 +1,4 @@
-//! `index`, `info` and `verify`.
+//! `index`, `upgrade`, `info` and `verify`.
 
 use std::path::PathBuf;
 
@@ -39,12 +39,28 @@ pub(super) struct IndexArguments {
     /// Leave out each document whose text is already in the index
     #[arg(long, conflicts_with = "forget")]
     dedup: bool,
+    #[command(flatten)]
+    sizes: Sizes,
+}
+
+#[derive(Args)]
+struct Sizes {
     /// Close a shard once it has this many words, such as 20M
     #[arg(long, value_name = "N", default_value = "128M", value_parser = parse_amount)]
     shard_words: u64,
-    /// The memory that the build may use, beside the window of a zstd file, if the system allows that much. Less makes smaller shards, and each shard costs a count one search
+    /// Merge tables only up to this many words. Each table costs a count one search
+    #[arg(long, value_name = "N", default_value = "128G", value_parser = parse_amount)]
+    table_words: u64,
+    /// The memory that the build may use, beside the window of a zstd file, if the system allows that much. Less makes smaller shards and tables
     #[arg(long, value_name = "SIZE", default_value = "4GiB")]
     memory: ByteSize,
+}
+
+impl Sizes {
+    fn options(&self) -> BuildOptions {
+        let &Self { shard_words, table_words, memory } = self;
+        BuildOptions { shard_words, table_words, memory: memory.as_u64(), ..BuildOptions::default() }
+    }
 }
 
 fn parse_amount(typed: &str) -> Result<u64, &'static str> {
@@ -54,19 +70,31 @@ fn parse_amount(typed: &str) -> Result<u64, &'static str> {
 
 impl IndexArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self { paths, forget, languages, text_field, url_field, lines, dedup, shard_words, memory } =
-            self;
+        let Self { paths, forget, languages, text_field, url_field, lines, dedup, sizes } = self;
         let options = BuildOptions {
             read: ReadOptions { text_field, url_field, languages, lines },
-            shard_words,
-            memory: memory.as_u64(),
             dedup,
+            ..sizes.options()
         };
         if !forget.is_empty() {
             return jobs::forget(&forget, &session.common.index, options, &session.terminal)
                 .map(|()| Status::Done);
         }
         jobs::index(&paths, &session.common.index, options, &session.terminal)
+            .map(|totals| Status::of(&totals))
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  suchas upgrade --index /data/index")]
+pub(super) struct UpgradeArguments {
+    #[command(flatten)]
+    sizes: Sizes,
+}
+
+impl UpgradeArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        jobs::upgrade(&session.common.index, self.sizes.options(), &session.terminal)
             .map(|totals| Status::of(&totals))
     }
 }
@@ -111,11 +139,12 @@ fn print_for_reading(info: &Info, session: &Session) -> Result<()> {
         count => format!(" ({} left out)", HumanCount(count)),
     };
     session.print(&format!(
-        "Documents    {}\nDuplicates   {}{left_out}\nWords        {}\nShards       {}\nText         {}\nIndex        {}\nFingerprint  {}\n\n",
+        "Documents    {}\nDuplicates   {}{left_out}\nWords        {}\nShards       {}\nTables       {}\nText         {}\nIndex        {}\nFingerprint  {}\n\n",
         HumanCount(totals.documents),
         HumanCount(info.duplicates.unwrap_or_default()),
         HumanCount(totals.words),
         totals.shards,
+        totals.tables,
         DecimalBytes(totals.text_bytes),
         DecimalBytes(totals.index_bytes),
         totals.fingerprint

@@ -57,6 +57,10 @@ enum Command {
     /// Reads WET, WARC, JSON Lines, Parquet and .txt files, plain or compressed with gzip or zstd. Damaged parts
     /// are named and the rest is indexed. If it is stopped, the same command resumes.
     Index(index::IndexArguments),
+    /// Rebuild an index of an earlier release in place, from the index alone
+    ///
+    /// It keeps the documents, the list of files and their losses. If it is stopped, the same command resumes.
+    Upgrade(index::UpgradeArguments),
     /// Count phrases exactly: the documents that hold each, and its occurrences
     ///
     /// Letter case and punctuation inside a sentence are ignored. A phrase crosses the end of a sentence or a
@@ -106,6 +110,7 @@ impl Command {
         match self {
             Self::Fetch(arguments) => arguments.run(session),
             Self::Index(arguments) => arguments.run(session),
+            Self::Upgrade(arguments) => arguments.run(session),
             Self::Count(arguments) => arguments.run(session),
             Self::Fill(arguments) => arguments.run(session),
             Self::Locate(arguments) => arguments.run(session),

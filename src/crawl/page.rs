@@ -5,7 +5,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::entries::{Entries, INVALID_UTF8, NO_TEXT};
 use super::http::{self, Payload, Response};
 use super::{Document, encoding, header, html};
-use crate::text::is_han;
+use crate::text::is_unspaced;
 
 const NOT_TEXT: &str = "left out for having neither text nor HTML";
 const CUT: &str = "cut short by the crawler";
@@ -148,7 +148,7 @@ impl Record<'_> {
         if payload.cut {
             // Half a word would be counted as a word.
             text.truncate(
-                text.trim_end_matches(|letter: char| !letter.is_whitespace() && !is_han(letter)).len(),
+                text.trim_end_matches(|letter: char| !letter.is_whitespace() && !is_unspaced(letter)).len(),
             );
         }
         let remark = match mended {

@@ -9,7 +9,7 @@ use super::extraction::{Extraction, Extractor, Model, Rule};
 use super::settings::Web;
 use super::syntax::Parser;
 use super::wordnet::WordNet;
-use crate::index::{Selector, Shard};
+use crate::index::{Member, Selector, Shard};
 use crate::query::{Corpus, Handler, Request, merge_sorted, parse_query};
 use crate::{Result, text};
 
@@ -42,7 +42,7 @@ fn sample(corpus: &Corpus, selector: Option<Selector>, words: u64) -> Result<Vec
 
 /// The hash and the number of each matching document, by hash. Copies count once.
 fn matching(shard: &Shard, selector: Option<&Selector>) -> Result<Vec<(u64, u32)>> {
-    let documents = &shard.table.documents;
+    let documents = &shard.documents;
     let numbers = match selector {
         Some(selector) => shard.fulltext()?.select(selector)?,
         None => (0..documents.len()).collect(),
@@ -54,8 +54,8 @@ fn matching(shard: &Shard, selector: Option<&Selector>) -> Result<Vec<(u64, u32)
 }
 
 fn text_of(shard: &Shard, document: u32) -> String {
-    let range = shard.table.documents.range(document);
-    shard.table.stream.text_with_gap(range.start..range.end + 1)
+    let range = shard.documents.range(document);
+    shard.stream.text_with_gap(range.start..range.end + 1)
 }
 
 fn merge_by_hash<T>(one: Vec<(u64, T)>, other: Vec<(u64, T)>) -> Vec<(u64, T)> {
@@ -70,15 +70,14 @@ struct Sample {
 
 impl Request for Sample {
     const NAME: &'static str = "events-sample";
+    type Part<'a> = Member<'a>;
     /// The hash and the words of each document.
     type Answer = Vec<(u64, u64)>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let found = matching(shard, self.selector.as_ref())?.into_iter();
-        Ok(self.merge(
-            found.map(|(hash, number)| (hash, shard.table.documents.words(number))).collect(),
-            Vec::new(),
-        ))
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let found = matching(&shard, self.selector.as_ref())?.into_iter();
+        Ok(self
+            .merge(found.map(|(hash, number)| (hash, shard.documents.words(number))).collect(), Vec::new()))
     }
 
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
@@ -100,12 +99,13 @@ struct Texts {
 
 impl Request for Texts {
     const NAME: &'static str = "events-texts";
+    type Part<'a> = Member<'a>;
     type Answer = Vec<(u64, String)>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
         let wanted =
-            matching(shard, self.selector.as_ref())?.into_par_iter().filter(|&(hash, _)| hash <= self.last);
-        Ok(wanted.map(|(hash, number)| (hash, text_of(shard, number))).collect())
+            matching(&shard, self.selector.as_ref())?.into_par_iter().filter(|&(hash, _)| hash <= self.last);
+        Ok(wanted.map(|(hash, number)| (hash, text_of(&shard, number))).collect())
     }
 
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {
@@ -138,17 +138,18 @@ struct Extract<'a> {
 
 impl Request for Extract<'_> {
     const NAME: &'static str = "events-extract";
+    type Part<'a> = Member<'a>;
     type Answer = Vec<(u64, Story)>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
         let parser = Parser::new(WordNet::open(&self.model.wordnet)?);
         let extractor = Extractor::new(&self.model, &parser)?;
         let story = |(hash, number)| {
             let extractions =
-                Some(extractor.extract(&text_of(shard, number))).filter(|found| !found.is_empty())?;
-            Some((hash, Story { url: shard.table.documents.url(number).into(), extractions }))
+                Some(extractor.extract(&text_of(&shard, number))).filter(|found| !found.is_empty())?;
+            Some((hash, Story { url: shard.documents.url(number).into(), extractions }))
         };
-        Ok(matching(shard, Some(&self.selector))?.into_par_iter().filter_map(story).collect())
+        Ok(matching(&shard, Some(&self.selector))?.into_par_iter().filter_map(story).collect())
     }
 
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Index;
 use super::storage::codec::{self, Flat};
-use super::storage::{Array, Kind, SectionFile, SectionWriter};
+use super::storage::{Access, Array, Kind, SectionFile, SectionWriter};
 use crate::Result;
 use crate::error::At;
 
@@ -133,7 +133,7 @@ impl Cache {
         self.folders.iter().find_map(|folder| {
             let (mut file, mut cached) =
                 (SectionFile::open(&folder.join(self.file_name::<C>())).ok()?, C::default());
-            file.expect_many_reads();
+            file.advise(Access::Whole);
             file.verify().and_then(|()| cached.arrays(&mut file)).ok().map(|()| cached)
         })
     }

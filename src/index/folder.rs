@@ -5,19 +5,22 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::content::TextHash;
 use super::ledger::Source;
+use super::listing::Listing;
 use super::manifest::{ManifestFile, Summary};
 use super::shard::Shard;
 use super::storage::{codec, memory_allowed};
-use super::table::TextHash;
+use super::table::Table;
+use super::verify;
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
 
-/// The shards of an index as they were when it was opened. A writer can go on beside it.
+/// The tables and shards of an index as they were when it was opened. A writer can go on beside it.
 pub struct Index {
     folder: PathBuf,
     manifest: ManifestFile,
-    shards: Vec<Shard>,
+    tables: Vec<Table>,
 }
 
 /// What an index holds.
@@ -30,6 +33,8 @@ pub struct Totals {
     pub words: u64,
     /// The shards that hold them.
     pub shards: u64,
+    /// The tables that span those. Each costs a count one search.
+    pub tables: u64,
     /// The size of their text, as UTF-8.
     pub text_bytes: u64,
     /// The size of the index's files.
@@ -43,12 +48,16 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub(super) fn of(Summary { shards, unfinished_files, losses, .. }: &Summary, index_bytes: u64) -> Self {
+    pub(super) fn of(
+        Summary { shards, tables, unfinished_files, losses, .. }: &Summary,
+        index_bytes: u64,
+    ) -> Self {
         let fingerprint = shards.iter().fold(0u64, |sum, shard| sum.wrapping_add(shard.fingerprint));
         Self {
             documents: shards.iter().map(|shard| shard.documents).sum(),
             words: shards.iter().map(|shard| shard.words).sum(),
             shards: shards.len() as u64,
+            tables: tables.len() as u64,
             text_bytes: shards.iter().map(|shard| shard.text_bytes).sum(),
             index_bytes,
             fingerprint: format!("{fingerprint:016x}"),
@@ -64,23 +73,22 @@ impl Totals {
 }
 
 impl Index {
-    /// Maps the index in `folder`. A shard that is missing, cut short or changed is an error.
+    /// Maps the index in `folder`. A file that is missing, cut short or changed is an error.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let mut failed = None;
         loop {
-            let is_begun = |ManifestFile { summary, .. }: &ManifestFile| {
-                !summary.shards.is_empty() || summary.unfinished_files > 0
-            };
-            let Some(manifest) = ManifestFile::open(folder)?.filter(is_begun) else {
+            let manifest = open_manifest(folder)?;
+            if manifest.summary.shards_of_first_format().next().is_some() {
                 return Err(Error::input(format!(
-                    "there is no index in {}. Build one with `suchas index PATH`, or name its folder with --index",
+                    "the index in {0} is in the format of an earlier release. Run `suchas upgrade --index {0}`, which rebuilds it in place and needs no crawl",
                     folder.display()
                 )));
-            };
-            match open_shards(folder, &manifest.summary) {
-                Ok(shards) => return Ok(Self { folder: folder.to_owned(), manifest, shards }),
-                // A writer may have replaced a shard since the manifest was read. If so, there is a new manifest.
+            }
+            let open = |listings: Vec<Listing>| listings.iter().map(|listing| listing.open(folder)).collect();
+            match Listing::all(folder, &manifest.summary).and_then(open) {
+                Ok(tables) => return Ok(Self { folder: folder.to_owned(), manifest, tables }),
+                // A writer may have replaced a file since the manifest was read. If so, there is a new manifest.
                 Err(error) if failed.replace(manifest.checksum()) == Some(manifest.checksum()) => {
                     return Err(error);
                 }
@@ -94,16 +102,26 @@ impl Index {
         &self.folder
     }
 
-    /// Its shards. No result may depend on their order or their sizes.
-    pub fn shards(&self) -> &[Shard] {
-        &self.shards
+    /// Fails unless `folder` has an index, of any format.
+    pub fn expect_in(folder: &Path) -> Result<()> {
+        open_manifest(folder).map(drop)
+    }
+
+    /// Its tables. No result may depend on their order or their sizes.
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
+    /// The shards of all its tables. No result may depend on their order or their sizes.
+    pub fn shards(&self) -> impl Iterator<Item = &Shard> {
+        self.tables.iter().flat_map(Table::shards)
     }
 
     /// What it holds.
     pub fn totals(&self) -> Totals {
         Totals::of(
             &self.manifest.summary,
-            self.shards.iter().map(Shard::bytes).sum::<u64>() + self.manifest.bytes(),
+            self.tables.iter().map(Table::bytes).sum::<u64>() + self.manifest.bytes(),
         )
     }
 
@@ -129,8 +147,8 @@ impl Index {
         let passes = (self.totals().documents * size_of::<TextHash>() as u64).div_ceil(memory.max(1));
         let in_pass = |pass| {
             let mut texts = Vec::new();
-            for shard in &self.shards {
-                texts.extend(shard.table.text_hashes().iter().filter(|text| text.bucket(passes) == pass));
+            for shard in self.shards() {
+                texts.extend(shard.documents.texts().iter().filter(|text| text.bucket(passes) == pass));
             }
             texts.par_sort_unstable();
             texts.windows(2).filter(|pair: &&[TextHash]| pair[0] == pair[1]).count() as u64
@@ -138,29 +156,33 @@ impl Index {
         (0..passes).map(in_pass).sum()
     }
 
-    /// For each shard, what [`open_shard`] needs beside its path.
-    pub fn shard_entries(&self) -> impl Iterator<Item = Vec<u8>> {
-        self.manifest.summary.shards.iter().map(codec::encode)
+    /// For each table, what [`open_table`] needs beside the folder.
+    pub fn table_listings(&self) -> Result<Vec<Vec<u8>>> {
+        Ok(Listing::all(&self.folder, &self.manifest.summary)?.iter().map(codec::encode).collect())
     }
 
-    /// Checks the manifest and every shard. Returns how many phrases both halves were found to agree on.
+    /// Checks the manifest, every table and every shard. Returns on how many phrases tables and tantivy were found to
+    /// agree.
     pub fn verify(&self, progress: &dyn Progress) -> Result<u64> {
         self.manifest.verify()?;
-        progress.stage("Verifying", Amount::Bytes(self.shards.iter().map(Shard::bytes).sum()));
-        self.shards.iter().try_fold(0, |compared, shard| {
-            progress.checkpoint()?;
-            let more = shard.verify()?;
-            progress.advance(shard.bytes());
-            Ok(compared + more)
-        })
+        progress.stage("Verifying", Amount::Bytes(self.tables.iter().map(Table::bytes).sum()));
+        self.tables.iter().map(|table| verify::verify(table, progress)).sum()
     }
 }
 
-fn open_shards(folder: &Path, summary: &Summary) -> Result<Vec<Shard>> {
-    summary.shards.iter().map(|entry| Shard::open_listed(&folder.join(&entry.file), entry)).collect()
+fn open_manifest(folder: &Path) -> Result<ManifestFile> {
+    let is_begun = |ManifestFile { summary, .. }: &ManifestFile| {
+        !summary.shards.is_empty() || summary.unfinished_files > 0
+    };
+    ManifestFile::open(folder)?.filter(is_begun).ok_or_else(|| {
+        Error::input(format!(
+            "there is no index in {}. Build one with `suchas index PATH`, or name its folder with --index",
+            folder.display()
+        ))
+    })
 }
 
-/// Opens one shard on another machine, given its one of [`Index::shard_entries`].
-pub fn open_shard(path: &Path, entry: &[u8]) -> Result<Shard> {
-    Shard::open_listed(path, &codec::decode(entry)?)
+/// Opens one table of the index in `folder` on another machine, given its one of [`Index::table_listings`].
+pub fn open_table(folder: &Path, listing: &[u8]) -> Result<Table> {
+    codec::decode::<Listing>(listing)?.open(folder)
 }

@@ -1,24 +1,39 @@
-//! Checks a shard once when it is no longer the file that was written.
+//! Checks a shard or a table once when it is no longer the file that was written.
 //!
-//! Counting reads a few bytes here and there, and cannot afford checksums. So the manifest has each shard's
-//! time of change, and a shard with another is checked whole on opening. A reader never writes to the index,
+//! Counting reads a few bytes here and there, and cannot afford checksums. So the manifest has each file's
+//! time of change, and a file with another is checked whole on opening. A reader never writes to the index,
 //! which may be read-only: it leaves a *receipt* outside, an empty file whose name stands for what was checked.
 
 use std::env;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::cache;
 use super::storage::{SectionFile, Stamp, codec};
-use crate::Result;
+use crate::{Error, Result};
 
 /// A file this small is checked in less time than its receipt is found.
 const SMALL: u64 = 1 << 16;
 
-/// Makes sure that `file` is sound. It was when its time of change was `sound_at`.
-pub(super) fn check(file: &SectionFile, sound_at: Option<Stamp>) -> Result<()> {
+/// Opens the file that a manifest lists with this `checksum`. If it has changed since it was `sound_at`, it is checked
+/// whole.
+pub(super) fn open(path: &Path, checksum: u64, sound_at: Option<Stamp>) -> Result<SectionFile> {
+    let file = SectionFile::open(path).map_err(|error| match error {
+        Error::Io { source, .. } if source.kind() == ErrorKind::NotFound => {
+            Error::damaged(path, "it is missing")
+        }
+        error => error,
+    })?;
+    if file.checksum() != checksum {
+        return Err(Error::damaged(path, "it is another file than the manifest names"));
+    }
+    check(&file, sound_at).map(|()| file)
+}
+
+fn check(file: &SectionFile, sound_at: Option<Stamp>) -> Result<()> {
     let Some(changed) = file.changed() else { return file.verify() };
     if sound_at == Some(changed) {
         return Ok(());

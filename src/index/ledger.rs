@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::content::TextHash;
 use super::storage::Stamp;
-use super::table::TextHash;
 use crate::crawl::{Content, Loss, ReadOptions};
 use crate::{Error, Result};
 
@@ -176,21 +176,13 @@ impl Ledger {
         Ok(Named { places, completions })
     }
 
-    /// The names of the sources that `typed` names. Shards know a source only by its name, so it is an error if
-    /// another has one of them too, which only version 1 allows.
+    /// The names of the sources that `typed` names.
     pub fn source_names(&self, typed: &[String]) -> Result<Vec<String>> {
-        let mut ids = BTreeSet::new();
+        let mut names = BTreeSet::new();
         for typed in typed {
-            ids.extend(self.named(typed)?.places.into_iter().map(|(id, _)| id));
+            names.extend(self.named(typed)?.places.into_iter().map(|(id, _)| &self.sources[id].name));
         }
-        let names: BTreeSet<&String> = ids.iter().map(|&id| &self.sources[id].name).collect();
-        match self.sources.iter().find(|(id, source)| !ids.contains(id) && names.contains(&source.name)) {
-            Some((_, other)) => Err(Error::input(format!(
-                "several files in the index are called {:?}. Run `suchas index` on one of them, which names them apart",
-                other.name
-            ))),
-            None => Ok(names.into_iter().cloned().collect()),
-        }
+        Ok(names.into_iter().cloned().collect())
     }
 
     /// The current places that fit, or else the former ones, if there are any.
@@ -216,22 +208,4 @@ impl Ledger {
 fn completion<'a>(place: &'a Place, end: &Path) -> Option<&'a Path> {
     let mut candidates = plain(&place.name).ancestors().chain([Path::new(&place.path)]);
     candidates.find(|candidate| !end.as_os_str().is_empty() && candidate.ends_with(end))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_that_two_sources_share_cannot_stand_for_one() {
-        let source = |folder: &str| {
-            let (name, path) = ("a.jsonl".to_owned(), format!("/no such folder/{folder}/a.jsonl"));
-            let places = vec![Place { name: name.clone(), path, ..Place::default() }];
-            (folder.to_owned(), Source { name, places, ..Source::default() })
-        };
-        let ledger = Ledger { sources: ["p", "q"].map(source).into(), ..Ledger::default() };
-        assert_eq!(ledger.source_names(&["a.jsonl".into()]).unwrap(), ["a.jsonl"]);
-        let message = ledger.source_names(&["p/a.jsonl".into()]).unwrap_err().to_string();
-        assert!(message.contains("several files"), "{message}");
-    }
 }

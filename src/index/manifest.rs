@@ -1,4 +1,4 @@
-//! The manifest: which shards make up an index, and which records of which files they hold.
+//! The manifest: which shards and tables make up an index, and which records of which files they hold.
 //!
 //! Its sections are JSON. Every reader needs the small summary; only writers and `info` need the ledger, which
 //! grows with the number of files. While a build runs, both are brought up to date from its [`journal`].
@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -39,16 +40,22 @@ pub(super) struct ShardEntry {
     pub full: bool,
     /// The file's time of change when it was last known to be sound.
     pub sound_at: Option<Stamp>,
-    /// The sources that have been renamed since it was written, so that moving a crawl rewrites no shard.
+    /// The new names of the sources that have been renamed since it was written, so that moving a crawl rewrites no
+    /// shard.
     #[serde(default)]
-    pub renamed: BTreeMap<SourceId, Renamed>,
+    pub renamed: BTreeMap<SourceId, String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Renamed {
-    /// The name in the shard.
-    pub from: String,
-    pub to: String,
+/// A table, as the manifest knows it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct TableEntry {
+    /// Its name in the index's folder.
+    pub file: String,
+    pub checksum: u64,
+    /// The file's time of change when it was last known to be sound.
+    pub sound_at: Option<Stamp>,
+    /// The files of its shards, in order.
+    pub shards: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,16 +63,34 @@ pub(super) struct Summary {
     /// Random. Every file that a writer makes has a name that starts with it.
     pub id: String,
     pub shards: Vec<ShardEntry>,
+    /// Each shard is in one, unless it is of the first format.
+    #[serde(default)]
+    pub tables: Vec<TableEntry>,
     pub unfinished_files: u64,
     pub losses: u64,
     /// The name of the file to which further steps are committed. No two manifests have the same.
     pub journal: Option<String>,
 }
 
+impl Summary {
+    /// The files of its shards and tables.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.shards.iter().map(|shard| &*shard.file).chain(self.tables.iter().map(|table| &*table.file))
+    }
+
+    /// The shards that have yet to be upgraded.
+    pub fn shards_of_first_format(&self) -> impl Iterator<Item = &ShardEntry> {
+        let in_tables: FxHashSet<&String> = self.tables.iter().flat_map(|table| &table.shards).collect();
+        self.shards.iter().filter(move |shard| !in_tables.contains(&shard.file))
+    }
+}
+
 /// What one commit adds. The steps of a task are committed in order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Step {
     pub shard: Option<(ShardEntry, Holdings)>,
+    /// That of the shard alone.
+    pub table: Option<TableEntry>,
     pub left_out: LeftOut,
     /// The sources that have no documents beyond this step.
     pub ended: Vec<Ended>,
@@ -83,6 +108,7 @@ pub(super) struct Ended {
 impl Step {
     fn apply_to_summary(&self, summary: &mut Summary) {
         summary.shards.extend(self.shard.iter().map(|(entry, _)| entry.clone()));
+        summary.tables.extend(self.table.clone());
         summary.unfinished_files = summary.unfinished_files.saturating_sub(self.ended.len() as u64);
         summary.losses += self.ended.iter().map(|ended| ended.reading.lost).sum::<u64>();
     }

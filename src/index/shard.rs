@@ -1,22 +1,20 @@
-//! One shard: an immutable file with a phrase table and a tantivy index of the same documents.
+//! One shard: an immutable file with the text of some documents, and a tantivy index of them.
 
-use std::collections::BTreeSet;
-use std::io::ErrorKind;
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Arc, Once, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::fulltext::{FullText, Selector};
+use super::content::{Documents, Stored, Stream, Vocabulary, WordText, section};
+use super::fulltext::FullText;
 use super::integrity;
 use super::manifest::ShardEntry;
-use super::storage::{Kind, SectionFile, SectionWriter, Stamp, codec};
-use super::table::Table;
+use super::storage::{Access, Kind, Scratch, SectionFile, SectionWriter, codec, physical_memory};
+use crate::crawl::Document;
 use crate::text::{TOKENISER_VERSION, UNICODE_VERSION};
 use crate::{Error, Result};
 
-const HEADER: Kind = Kind { name: "shard", version: 1 };
+const HEADER: Kind = section("shard");
 
 /// By which rules the shard's text was split and folded.
 #[derive(Serialize, Deserialize)]
@@ -25,10 +23,16 @@ struct Header {
     unicode: (u8, u8, u8),
 }
 
-/// Documents that answer requests on their own.
+/// Some documents, with their text to the byte.
+///
+/// No method panics on a position or an id that is out of range.
 pub struct Shard {
-    /// The phrase table.
-    pub table: Table,
+    /// The distinct words.
+    pub vocabulary: Vocabulary,
+    /// The text, symbol by symbol.
+    pub stream: Stream,
+    /// Where each document lies in the stream, and where it came from.
+    pub documents: Documents,
     file: Arc<SectionFile>,
     unicode: (u8, u8, u8),
     fulltext: OnceLock<FullText>,
@@ -40,38 +44,24 @@ impl Shard {
         file.put(HEADER, &codec::encode(&Header { tokeniser: TOKENISER_VERSION, unicode: UNICODE_VERSION }))
     }
 
-    /// Opens the shard that a manifest lists as `entry`. A file that has changed since is checked whole.
-    pub(super) fn open_listed(path: &Path, entry: &ShardEntry) -> Result<Self> {
-        let file = SectionFile::open(path).map_err(|error| match error {
-            Error::Io { source, .. } if source.kind() == ErrorKind::NotFound => {
-                Error::damaged(path, "it is missing")
-            }
-            error => error,
-        })?;
-        if file.checksum() != entry.checksum {
-            return Err(Error::damaged(path, "it is another shard than the manifest names"));
-        }
-        integrity::check(&file, entry.sound_at)?;
-        let mut shard = Self::of(file)?;
-        shard
-            .table
-            .documents
-            .rename_sources(entry.renamed.values().map(|name| (&*name.from, &*name.to)).collect());
-        Ok(shard)
-    }
-
-    fn of(file: SectionFile) -> Result<Self> {
-        let path = file.path();
+    /// Opens the shard that the manifest in `folder` lists as `entry`.
+    pub(super) fn open(folder: &Path, entry: &ShardEntry) -> Result<Self> {
+        let path = &folder.join(&entry.file);
+        let file = integrity::open(path, entry.checksum, entry.sound_at)?;
         let header: Header =
             codec::decode(&file.read(HEADER)?).map_err(|error| Error::damaged(path, error))?;
         if header.tokeniser != TOKENISER_VERSION {
             return Err(Error::input(format!(
-                "{} was written by a later release of suchas, which splits words differently. Upgrade suchas",
+                "{} was written by a later release of suchas, which splits words differently. Install a newer suchas",
                 path.display()
             )));
         }
+        let mut documents = Documents::open(&file)?;
+        documents.rename_sources(&entry.renamed);
         Ok(Self {
-            table: Table::open(&file)?,
+            vocabulary: Vocabulary::open(&file)?,
+            stream: Stream::open(&file)?,
+            documents,
             file: Arc::new(file),
             unicode: header.unicode,
             fulltext: OnceLock::new(),
@@ -103,56 +93,70 @@ impl Shard {
         self.unicode
     }
 
-    /// The file's time of change when it was opened.
-    pub(super) fn changed(&self) -> Option<Stamp> {
-        self.file.changed()
+    /// The part of [`Self::bytes`] that a table reads.
+    pub(super) fn stream_bytes(&self) -> u64 {
+        self.stream.stream.bytes()
     }
 
-    /// Says that far more than a few phrases are about to be looked up, which changes how the file is paged in.
+    /// Says that much of it is about to be read, which changes how the file is paged in.
     pub fn expect_many_reads(&self) {
-        self.advised.call_once(|| self.file.expect_many_reads());
+        let access = || if self.bytes() <= physical_memory() { Access::Whole } else { Access::Stretches };
+        self.advised.call_once(|| self.advise(access()));
     }
 
-    /// Runs `work`, which reads this shard. Damage that came after opening, or from the disk itself, may
-    /// make it panic. The file is checked then, and any damage is returned as the cause.
-    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-            self.file.verify()?;
-            panic::resume_unwind(panic)
-        })
-    }
-
-    /// Checks every byte against its checksum, and the table's document counts against tantivy's for phrases
-    /// spread over the text. Returns how many phrases that was.
-    pub fn verify(&self) -> Result<u64> {
-        const PLACES: u32 = 200;
-        self.file.verify()?;
-        let (Table { stream, vocabulary, documents, .. }, fulltext) = (&self.table, self.fulltext()?);
-        let disagreement = |what: &str, ours: u64, theirs: u64| {
-            Error::damaged(self.path(), format!("its table counts {ours} {what}, and tantivy {theirs}"))
-        };
-        if documents.len() != fulltext.documents() {
-            return Err(disagreement("documents", documents.len().into(), fulltext.documents().into()));
+    /// Only the stream is ever read a few bytes at a time.
+    pub(super) fn advise(&self, access: Access) {
+        match access {
+            Access::Scattered => self.stream.stream.advise(access),
+            _ => self.file.advise(access),
         }
-        let phrase_at = |(number, start): (usize, u32)| {
-            let words = (start..).map(|position| stream.word(position)).take_while(|word| word.is_word());
-            words.take(1 + number % 5).collect::<Vec<_>>()
-        };
-        let starts = (1..stream.len()).step_by(stream.len().div_ceil(PLACES) as usize);
-        // Each phrase costs tantivy all its words' positions, and repetitive text gives the same few again and again.
-        let phrases: BTreeSet<_> =
-            starts.enumerate().map(phrase_at).filter(|phrase| !phrase.is_empty()).collect();
-        for phrase in &phrases {
-            let symbols: Vec<String> = phrase.iter().map(|&word| vocabulary.word(word).to_owned()).collect();
-            let (ours, what) = (
-                self.table.find(phrase).count().documents,
-                format!("documents with {:?}", symbols.join(" ")),
-            );
-            let theirs = fulltext.count(&Selector::Phrase(symbols))?;
-            if ours != theirs {
-                return Err(disagreement(&what, ours, theirs));
+    }
+
+    /// Takes the file out of this process's memory, until it is read again.
+    pub(super) fn release(&self) {
+        self.file.release();
+    }
+
+    /// Checks every byte against its checksum.
+    pub(super) fn verify(&self) -> Result<()> {
+        self.file.verify()
+    }
+
+    /// The documents whose numbers are `wanted`, in order. Only a stretch of the file is in memory at a time.
+    pub(super) fn stored(
+        &self,
+        wanted: impl Fn(u32) -> bool + Send,
+    ) -> Result<impl Iterator<Item = Stored> + Send> {
+        const STRETCH: u32 = 1 << 22;
+        let (Self { stream, documents, .. }, mut released) = (self, 0);
+        self.advise(Access::Stretches);
+        let stored = move |(number, id)| {
+            let range = documents.range(number);
+            let text = stream.text_with_gap(range.start..range.end + 1);
+            let document = Document {
+                url: documents.url(number).to_owned(),
+                text,
+                id,
+                record: documents.record(number),
+            };
+            let (source, source_id) =
+                (documents.source(number).to_owned(), documents.ledger_id(number).to_owned());
+            if range.end - released > STRETCH || number + 1 == documents.len() {
+                released = range.end;
+                self.release();
             }
-        }
-        Ok(phrases.len() as u64)
+            Stored { document, source, source_id }
+        };
+        Ok((0..).zip(Documents::ids(&self.file)?).filter(move |&(number, _)| wanted(number)).map(stored))
+    }
+
+    /// The text, to be sorted again.
+    pub(super) fn word_text(&self) -> WordText<'_> {
+        let Self { vocabulary, stream, documents, .. } = self;
+        self.advise(Access::Stretches);
+        let mut text = Scratch::new(stream.len() as usize);
+        text.iter_mut().zip(0..).for_each(|(word, position)| *word = stream.word(position).index() as u32);
+        let words = vocabulary.ids().map(|id| vocabulary.word(id)).collect();
+        WordText { text, words, tokens: &stream.tokens, documents: documents.locator() }
     }
 }

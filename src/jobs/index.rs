@@ -27,7 +27,7 @@ pub fn index(
     index_on(None, &paths, folder.as_ref(), options, progress)
 }
 
-/// [`index`], where `builders` read the files and build the shards, if there are any.
+/// [`index`], where `builders` read the files, build the shards and merge the tables, if there are any.
 pub fn index_on(
     builders: Option<&dyn Builders>,
     paths: &[PathBuf],
@@ -43,7 +43,7 @@ pub fn index_on(
         Some(builders) => writer.add_files_on(builders, &files, progress)?,
         None => writer.add_files(&files, progress)?,
     }
-    let outcome = writer.finish(progress)?;
+    let outcome = writer.finish_on(builders, progress)?;
     tell(&outcome, progress);
     if outcome.found_nothing() {
         return Err(Error::input(format!(
@@ -73,7 +73,7 @@ pub fn index_on(
 /// that another of its files holds too stay.
 pub fn forget(paths: &[String], folder: &Path, options: BuildOptions, progress: &dyn Progress) -> Result<()> {
     // A writer would start an index where there is none.
-    Index::open(folder)?;
+    Index::expect_in(folder)?;
     let mut writer = Writer::open(folder, options)?;
     let forgotten = writer.forget(paths, progress)?;
     writer.finish(progress)?;
@@ -83,6 +83,27 @@ pub fn forget(paths: &[String], folder: &Path, options: BuildOptions, progress: 
         progress.note(&format!("kept the documents that are also in {files}, such as {copy}"));
     }
     Ok(())
+}
+
+/// Rebuilds the index in `folder` in place, if an earlier release wrote it in another format. It needs no file of the
+/// crawl. If it is stopped, calling it again resumes it. Returns what the index then holds.
+pub fn upgrade(folder: impl AsRef<Path>, options: BuildOptions, progress: &dyn Progress) -> Result<Totals> {
+    let folder = folder.as_ref();
+    Index::expect_in(folder)?;
+    let mut writer = Writer::open(folder, options)?;
+    let shards = writer.upgrade(progress)?;
+    let totals = writer.finish(progress)?.totals;
+    progress.note(&match shards {
+        0 => format!("{} is in this release's format already", folder.display()),
+        _ => format!(
+            "upgraded {}. {} holds {}",
+            counted(shards as u64, "shard"),
+            folder.display(),
+            counted(totals.documents, "document")
+        ),
+    });
+    super::warn_if_incomplete(&totals, progress);
+    Ok(totals)
 }
 
 fn find_files(

@@ -51,8 +51,7 @@ pub struct SourceInfo {
 impl Info {
     /// Reads the manifest of `index`.
     pub fn of(index: &Index) -> Result<Self> {
-        let versions: std::collections::BTreeSet<_> =
-            index.shards().iter().map(|shard| shard.unicode()).collect();
+        let versions: std::collections::BTreeSet<_> = index.shards().map(|shard| shard.unicode()).collect();
         let unicode =
             versions.into_iter().map(|(major, minor, patch)| format!("{major}.{minor}.{patch}")).collect();
         let (totals, sources) = (index.totals(), index.sources()?);

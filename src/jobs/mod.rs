@@ -15,7 +15,7 @@ mod workload;
 
 pub use bench::bench;
 pub use count::{CountOptions, count, counts, grid};
-pub use index::{forget, index, index_on};
+pub use index::{forget, index, index_on, upgrade};
 pub use info::{Info, SourceInfo, warn_if_incomplete};
 pub use look::{fill, locate, search};
 pub use phrases::{PhraseFile, Phrases, read_patterns};

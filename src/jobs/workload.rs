@@ -10,7 +10,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use crate::error::At;
-use crate::index::{Index, Shard, Table};
+use crate::index::{Index, Shard};
 use crate::names::{Reader, Slots};
 use crate::text::{Case, Pattern};
 use crate::{Error, Result};
@@ -34,24 +34,24 @@ pub struct Workload {
 impl Workload {
     /// Draws `phrases` phrases of each kind, and a grid.
     pub fn draw(index: &Index, phrases: usize, seed: u64) -> Result<Self> {
-        index.shards().iter().for_each(Shard::expect_many_reads);
+        index.shards().for_each(Shard::expect_many_reads);
         let mut places = Places::new(index, seed);
         let present = places
-            .collect(phrases, |table, start, random| words(table, start..start + random.random_range(2..=6)));
+            .collect(phrases, |shard, start, random| words(shard, start..start + random.random_range(2..=6)));
         let mut seen = HashSet::new();
-        let mut instances = places.collect(INSTANCES, |table, start, _| {
-            words(table, name_at(table, start)?).filter(|name| seen.insert(name.clone()))
+        let mut instances = places.collect(INSTANCES, |shard, start, _| {
+            words(shard, name_at(shard, start)?).filter(|name| seen.insert(name.clone()))
         });
-        let mut patterns = places.collect(PATTERNS, |table, start, random| {
-            let (name, length) = (name_at(table, start)?, random.random_range(1..=3));
+        let mut patterns = places.collect(PATTERNS, |shard, start, random| {
+            let (name, length) = (name_at(shard, start)?, random.random_range(1..=3));
             let pattern = match random.random() {
                 true => Pattern {
-                    left: words(table, name.start.checked_sub(length)?..name.start)? + " ",
+                    left: words(shard, name.start.checked_sub(length)?..name.start)? + " ",
                     right: String::new(),
                 },
                 false => Pattern {
                     left: String::new(),
-                    right: format!(" {}", words(table, name.end..name.end + length)?),
+                    right: format!(" {}", words(shard, name.end..name.end + length)?),
                 },
             };
             seen.insert(pattern.to_string()).then_some(pattern)
@@ -95,22 +95,22 @@ impl Workload {
 }
 
 /// The text of `range`, if it is all words.
-fn words(table: &Table, range: Range<u32>) -> Option<String> {
-    range.clone().all(|position| table.stream.word(position).is_word()).then(|| table.stream.text(range))
+fn words(shard: &Shard, range: Range<u32>) -> Option<String> {
+    range.clone().all(|position| shard.stream.word(position).is_word()).then(|| shard.stream.text(range))
 }
 
 /// The run of capitalised words that starts at `start`, inside a sentence.
-fn name_at(table: &Table, start: u32) -> Option<Range<u32>> {
-    let before = table.stream.token(start.wrapping_sub(1));
+fn name_at(shard: &Shard, start: u32) -> Option<Range<u32>> {
+    let before = shard.stream.token(start.wrapping_sub(1));
     let may_start = before.word().is_word()
         && before.case() == Case::Lower
-        && table.stream.token(start).case() != before.case();
-    may_start.then(|| Slots::new(&Reader::new(table, 0)).starting_at(start))?
+        && shard.stream.token(start).case() != before.case();
+    may_start.then(|| Slots::new(&Reader::new(shard, 0)).starting_at(start))?
 }
 
 /// Random places in an index.
 struct Places<'a> {
-    index: &'a Index,
+    shards: Vec<&'a Shard>,
     /// The positions in the shards up to each.
     ends: Vec<u64>,
     random: ChaCha8Rng,
@@ -118,23 +118,23 @@ struct Places<'a> {
 
 impl<'a> Places<'a> {
     fn new(index: &'a Index, seed: u64) -> Self {
-        let lengths = index.shards().iter().map(|shard| u64::from(shard.table.stream.len()));
+        let lengths = index.shards().map(|shard| u64::from(shard.stream.len()));
         let ends = lengths.scan(0, |sum, length| Some(*sum + length).inspect(|&end| *sum = end)).collect();
-        Self { index, ends, random: ChaCha8Rng::seed_from_u64(seed) }
+        Self { shards: index.shards().collect(), ends, random: ChaCha8Rng::seed_from_u64(seed) }
     }
 
     /// Up to `wanted` of what `pick` makes of random places; fewer if it fails for a long time.
     fn collect<T>(
         &mut self,
         wanted: usize,
-        mut pick: impl FnMut(&Table, u32, &mut ChaCha8Rng) -> Option<T>,
+        mut pick: impl FnMut(&Shard, u32, &mut ChaCha8Rng) -> Option<T>,
     ) -> Vec<T> {
         const PATIENCE: usize = 2000;
         let Some(&total) = self.ends.last() else { return Vec::new() };
         let mut attempt = |_| {
             let place = self.random.random_range(0..total);
             let shard = self.ends.partition_point(|&end| end <= place);
-            pick(&self.index.shards()[shard].table, (self.ends[shard] - 1 - place) as u32, &mut self.random)
+            pick(self.shards[shard], (self.ends[shard] - 1 - place) as u32, &mut self.random)
         };
         std::iter::from_fn(|| (0..PATIENCE).find_map(&mut attempt)).take(wanted).collect()
     }

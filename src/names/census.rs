@@ -16,7 +16,7 @@ use super::sketch::{BloomFilter, Sketch};
 use super::spans::{self, Run};
 use super::words::{Lexeme, Role};
 use crate::Result;
-use crate::index::Shard;
+use crate::index::Member;
 use crate::index::codec::Flat;
 use crate::query::{Corpus, Request, merge_maps, merge_sorted};
 
@@ -94,10 +94,11 @@ pub(super) struct Estimate {
 impl Request for Estimate {
     const NAME: &'static str = "estimate";
     const IS_LARGE: bool = true;
+    type Part<'a> = Member<'a>;
     type Answer = Sketch;
 
-    fn answer(&self, shard: &Shard) -> Result<Sketch> {
-        let (reader, sketch) = (Reader::of_all(&shard.table), Mutex::new(Sketch::new(self.cells)));
+    fn answer(&self, shard: Member) -> Result<Sketch> {
+        let (reader, sketch) = (Reader::of_all(shard.shard()), Mutex::new(Sketch::new(self.cells)));
         reader.parts().map(|documents| usages_in(&reader, documents)).for_each(|usages| {
             let mut sketch = sketch.lock().unwrap_or_else(PoisonError::into_inner);
             usages.iter().for_each(|usage| sketch.add(usage.key, usage.all));
@@ -119,11 +120,12 @@ pub(super) struct Census {
 impl Request for Census {
     const NAME: &'static str = "census";
     const IS_LARGE: bool = true;
+    type Part<'a> = Member<'a>;
     /// Sorted by key.
     type Answer = Flat<Usage>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let reader = Reader::of_all(&shard.table);
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let reader = Reader::of_all(shard.shard());
         let parts = reader.parts().map(|documents| {
             let mut usages = usages_in(&reader, documents);
             usages.retain(|usage| self.filter.as_ref().is_none_or(|filter| filter.passes(usage.key)));
@@ -255,10 +257,11 @@ pub(crate) struct Spell(pub FxHashSet<Key>);
 
 impl Request for Spell {
     const NAME: &'static str = "spell";
+    type Part<'a> = Member<'a>;
     type Answer = BTreeMap<Key, String>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let vocabulary = &shard.table.vocabulary;
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let vocabulary = &shard.vocabulary;
         let words = vocabulary.ids().map(|id| vocabulary.word(id));
         let words = words.map(|word| (Key::of_hash(Lexeme::of(word).key(), Kind::Word), word));
         let mut found: Vec<_> = words.filter(|(key, _)| self.0.contains(key)).collect();

@@ -334,10 +334,11 @@ mod tests {
     /// The strong patterns of `text`, with their names filled in.
     fn cues(text: &str) -> Vec<String> {
         let corpus = corpus_of(&[text], 1000);
-        let (table, mut names, mut found) = (&corpus.index().shards()[0].table, Names::default(), Vec::new());
-        Reader::of_all(table).for_each_sentence(0, &mut Sentence::default(), |sentence| {
+        let (shard, mut names, mut found) =
+            (&corpus.index().tables()[0].member(0), Names::default(), Vec::new());
+        Reader::of_all(shard).for_each_sentence(0, &mut Sentence::default(), |sentence| {
             names.read(&Lexicon::default(), sentence);
-            let text = |words| table.stream.text(sentence.positions(&words));
+            let text = |words| shard.stream.text(sentence.positions(&words));
             for (index, name) in names.heads().iter().enumerate() {
                 for_each_cue(sentence, &names, index, |shape, noun| {
                     let said = shape.with(&text(noun..noun + 1)).replace("<X>", &text(name.words.clone()));

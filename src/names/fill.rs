@@ -12,7 +12,7 @@ use super::key::Key;
 use super::sentences::Reader;
 use super::slots::{Slots, spelling};
 use super::spans::MOST_WORDS;
-use crate::index::{Hits, Shard, Table, WordId};
+use crate::index::{Hits, Member, Shard, WordId};
 use crate::query::{Corpus, Count, Filter, Match, Request, Scope, Sieve, merge_sorted};
 use crate::text::{self, Pattern};
 use crate::{Error, Result};
@@ -50,7 +50,7 @@ pub fn fill(corpus: &Corpus, pattern: &Pattern, options: &FillOptions) -> Result
         return Err(Error::input(
             "the pattern has no words. Give some beside the slot, as in \"cities such as <X>\"",
         ));
-    } else if pattern.left.ends_with(text::is_word_char) || pattern.right.starts_with(text::is_word_char) {
+    } else if pattern.left.ends_with(text::joins_words) || pattern.right.starts_with(text::joins_words) {
         return Err(Error::input(
             "the slot takes whole words. Put a space or a hyphen between it and the word beside it",
         ));
@@ -84,14 +84,15 @@ pub(super) struct Found {
 
 impl Request for Fill {
     const NAME: &'static str = "fill";
+    type Part<'a> = Member<'a>;
     /// Sorted by key.
     type Answer = Vec<Found>;
 
-    fn answer(&self, shard: &Shard) -> Result<Vec<Found>> {
-        let table @ Table { stream, documents, .. } = &shard.table;
-        let frame = Frame::new(self, table);
-        let names_read = if self.takes_names() { frame.hits.count().occurrences } else { 0 };
-        let reader = Reader::new(table, names_read);
+    fn answer(&self, shard: Member) -> Result<Vec<Found>> {
+        let Shard { stream, documents, .. } = shard.shard();
+        let frame = Frame::new(self, shard);
+        let names_read = if self.takes_names() { shard.share_of(&frame.hits) } else { 0 };
+        let reader = Reader::new(&shard, names_read);
         let spell = |(slot, documents): (Range<u32>, Vec<u32>)| {
             let spelling = match self.takes_names() && self.options.filter.matching != Match::Exact {
                 true => spelling(stream, slot),
@@ -99,7 +100,7 @@ impl Request for Fill {
             };
             (self.key(&spelling), spelling, documents)
         };
-        let written = table.positions_in_parts(frame.hits).flat_map_iter(|positions| {
+        let written = shard.positions_in_parts(&frame.hits).flat_map_iter(|positions| {
             // Each way of writing a filler, by its pieces: where it was first seen, and the document of every hit.
             let mut written = FxHashMap::<[u32; MOST_WORDS], (Range<u32>, Vec<u32>)>::default();
             let mut names = Slots::new(&reader);
@@ -173,7 +174,7 @@ impl Fill {
 /// Finds the slots of a pattern in one shard.
 struct Frame<'a> {
     fill: &'a Fill,
-    table: &'a Table,
+    shard: &'a Shard,
     scope: Scope<'a>,
     left: Vec<WordId>,
     right: Vec<WordId>,
@@ -185,16 +186,16 @@ struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn new(fill: &'a Fill, table: &'a Table) -> Self {
-        let Fill { pattern, options } = fill;
-        let (left, right) = (table.vocabulary.phrase(&pattern.left), table.vocabulary.phrase(&pattern.right));
-        let (left_hits, right_hits) = (table.find(&left), table.find(&right));
+    fn new(fill: &'a Fill, member: Member<'a>) -> Self {
+        let (Fill { pattern, options }, shard) = (fill, member.shard());
+        let (left, right) = (shard.vocabulary.phrase(&pattern.left), shard.vocabulary.phrase(&pattern.right));
+        let (left_hits, right_hits) = (member.find(&left), member.find(&right));
         let is_left_rarer = left_hits.count().occurrences <= right_hits.count().occurrences;
         let are_hits_left = right.is_empty() || !left.is_empty() && is_left_rarer;
         Self {
             fill,
-            table,
-            scope: Scope::new(&options.filter, table),
+            shard,
+            scope: Scope::new(&options.filter, shard),
             left,
             right,
             hits: if are_hits_left { left_hits } else { right_hits },
@@ -230,16 +231,16 @@ impl<'a> Frame<'a> {
 
     /// How many breaks may stand at `position`, between `side` and the slot.
     fn breaks(&self, side: &[WordId], position: u32) -> u32 {
-        u32::from(!self.is_plain && !side.is_empty() && self.table.stream.word(position) == WordId::BREAK)
+        u32::from(!self.is_plain && !side.is_empty() && self.shard.stream.word(position) == WordId::BREAK)
     }
 
     fn fits(&self, slot: Range<u32>) -> bool {
-        let stream = &self.table.stream;
+        let stream = &self.shard.stream;
         let before = self.left.len() as u32 + self.breaks(&self.left, slot.start.wrapping_sub(1));
         let (start, resumes) =
             (slot.start.wrapping_sub(before), slot.end + self.breaks(&self.right, slot.end));
         let is_hit = |phrase: String| {
-            let symbols = self.table.vocabulary.phrase(&phrase);
+            let symbols = self.shard.vocabulary.phrase(&phrase);
             symbols.len() as u32 == (resumes + self.right.len() as u32).wrapping_sub(start)
                 && stream.matches(start, &symbols)
                 && Sieve::new(&phrase, self.fill.options.filter.matching).passes(stream, start)

@@ -247,12 +247,13 @@ mod tests {
     fn names(kind: Kind, text: &str, others: &str) -> String {
         let (lexicon, _) = Lexicon::of(&corpus_of(&[text, others], 1000)).unwrap();
         let alone = corpus_of(&[text], 1000);
-        let (table, mut found, mut names) = (&alone.index().shards()[0].table, Found::default(), Vec::new());
-        Reader::of_all(table).for_each_sentence(0, &mut Sentence::default(), |sentence| {
+        let (shard, mut found, mut names) =
+            (&alone.index().tables()[0].member(0), Found::default(), Vec::new());
+        Reader::of_all(shard).for_each_sentence(0, &mut Sentence::default(), |sentence| {
             Finder { lexicon: &lexicon, sentence }.find_all(&mut found);
             let wanted = found.heads.iter().filter(|name| name.key.kind() == kind);
             names.extend(
-                wanted.map(|name| crate::names::spelling(&table.stream, sentence.positions(&name.words))),
+                wanted.map(|name| crate::names::spelling(&shard.stream, sentence.positions(&name.words))),
             );
         });
         names.join("|")

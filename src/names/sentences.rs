@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::words::{Lexeme, Role, mix, word_key};
-use crate::index::{Stream, Table, WordId, prefetch};
+use crate::index::{Shard, Stream, WordId, prefetch};
 use crate::text::{self, Case};
 
 /// The chief punctuation of a gap, brackets and double quotes apart.
@@ -184,7 +184,7 @@ impl Piece {
 
 /// Reads the sentences of one shard.
 pub(crate) struct Reader<'a> {
-    pub table: &'a Table,
+    pub shard: &'a Shard,
     /// By word and by piece. They are empty if so little is to be read that they are not worth making.
     lexemes: Vec<Lexeme>,
     pieces: Vec<Piece>,
@@ -192,14 +192,14 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// For reading about so many `words`. That bears on speed alone.
-    pub fn new(table: &'a Table, words: u64) -> Self {
-        let Table { vocabulary, stream, .. } = table;
+    pub fn new(shard: &'a Shard, words: u64) -> Self {
+        let Shard { vocabulary, stream, .. } = shard;
         if words < vocabulary.len() as u64 {
-            return Self { table, lexemes: Vec::new(), pieces: Vec::new() };
+            return Self { shard, lexemes: Vec::new(), pieces: Vec::new() };
         }
         let ids: Vec<WordId> = vocabulary.ids().collect();
         Self {
-            table,
+            shard,
             lexemes: ids.par_iter().map(|&id| Lexeme::of(vocabulary.word(id))).collect(),
             pieces: (0..stream.piece_count() as u32)
                 .into_par_iter()
@@ -209,8 +209,8 @@ impl<'a> Reader<'a> {
     }
 
     /// For reading the whole shard.
-    pub fn of_all(table: &'a Table) -> Self {
-        Self::new(table, u64::MAX)
+    pub fn of_all(shard: &'a Shard) -> Self {
+        Self::new(shard, u64::MAX)
     }
 
     /// The lexeme of each word of the shard, for a reader [of all](Self::of_all) of it.
@@ -220,8 +220,8 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn piece(&self, position: u32) -> Piece {
-        let piece = self.table.stream.piece(position);
-        self.pieces.get(piece as usize).copied().unwrap_or_else(|| Piece::of(&self.table.stream, piece))
+        let piece = self.shard.stream.piece(position);
+        self.pieces.get(piece as usize).copied().unwrap_or_else(|| Piece::of(&self.shard.stream, piece))
     }
 
     /// What stands at `position`. A break or the end of a document has only its gap.
@@ -229,13 +229,13 @@ impl<'a> Reader<'a> {
     pub fn word(&self, position: u32) -> Word {
         let Piece { id, case, gap } = self.piece(position);
         let known = self.lexemes.get(id.index()).copied();
-        Word { lexeme: known.unwrap_or_else(|| Lexeme::of(self.table.vocabulary.word(id))), id, case, gap }
+        Word { lexeme: known.unwrap_or_else(|| Lexeme::of(self.shard.vocabulary.word(id))), id, case, gap }
     }
 
     /// Reads the words of `positions`, up to the first break, into `sentence`.
     pub fn read(&self, positions: Range<u32>, sentence: &mut Sentence) {
         const AHEAD: u32 = 12;
-        let stream = &self.table.stream;
+        let stream = &self.shard.stream;
         sentence.start = positions.start;
         sentence.is_continued = stream.word(positions.start.wrapping_sub(1)).is_word();
         sentence.words.clear();
@@ -260,7 +260,7 @@ impl<'a> Reader<'a> {
         sentence: &mut Sentence,
         mut visit: impl FnMut(&Sentence),
     ) {
-        let Range { mut start, end } = self.table.documents.range(document);
+        let Range { mut start, end } = self.shard.documents.range(document);
         while start < end {
             self.read(start..end, sentence);
             start += sentence.words.len() as u32 + 1;
@@ -272,7 +272,7 @@ impl<'a> Reader<'a> {
 
     /// The documents, in a few ranges for each thread with about as much text in each.
     pub fn parts(&self) -> impl ParallelIterator<Item = Range<u32>> {
-        let Table { stream, documents, .. } = self.table;
+        let Shard { stream, documents, .. } = self.shard;
         let parts = 4 * rayon::current_num_threads() as u64;
         let edge = move |part: u64| match part {
             _ if part == parts => documents.len(),

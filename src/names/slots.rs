@@ -25,7 +25,7 @@ pub(crate) struct Slots<'a> {
 
 impl<'a> Slots<'a> {
     pub fn new(reader: &'a Reader<'a>) -> Self {
-        Self { reader, stream: &reader.table.stream, sentence: Sentence::default(), names: Names::default() }
+        Self { reader, stream: &reader.shard.stream, sentence: Sentence::default(), names: Names::default() }
     }
 
     /// The name whose first word is at `start`.
@@ -145,13 +145,13 @@ mod tests {
     /// The list beside the word "cue" in `text`: after it if `text` starts with it, and otherwise before.
     fn list(text: &str) -> String {
         let corpus = corpus_of(&[text], 1000);
-        let table = &corpus.index().shards()[0].table;
-        let cue = table.positions(table.find(&table.vocabulary.phrase("cue"))).next().unwrap();
-        let reader = Reader::of_all(table);
+        let shard = &corpus.index().tables()[0].member(0);
+        let cue = shard.positions(&shard.find(&shard.vocabulary.phrase("cue"))).next().unwrap();
+        let reader = Reader::of_all(shard);
         let mut slots = Slots::new(&reader);
         let names =
             if text.starts_with("cue") { slots.list_starting_at(cue + 1) } else { slots.list_ending_at(cue) };
-        names.into_iter().map(|name| table.stream.text(name)).collect::<Vec<_>>().join("|")
+        names.into_iter().map(|name| shard.stream.text(name)).collect::<Vec<_>>().join("|")
     }
 
     #[test]

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::count::BATCH;
+use super::filter::Scopes;
 use super::{Corpus, Count, Filter, Request, Scope, merge_maps};
-use crate::index::{Batch, Documents, Shard};
+use crate::index::{Batch, Documents, Table};
 use crate::{Result, text};
 
 /// What documents are grouped by.
@@ -86,41 +87,54 @@ pub(super) struct CountByGroup {
 
 impl Request for CountByGroup {
     const NAME: &'static str = "count by group";
+    type Part<'a> = &'a Table;
     /// Each group's size, and its count of each phrase that it has.
     type Answer = BTreeMap<String, (Group, BTreeMap<usize, Count>)>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (documents, scope) = (&shard.table.documents, Scope::new(&self.filter, &shard.table));
-        let by_site = self.grouping == Grouping::Site;
-        let names: Vec<&str> =
-            if by_site { documents.sites().collect() } else { documents.sources().collect() };
+    fn answer(&self, table: &Table) -> Result<Self::Answer> {
+        let (scopes, by_site) = (Scopes::new(&self.filter, table), self.grouping == Grouping::Site);
         let group_of = if by_site { Documents::site_id } else { Documents::source_id };
-        let mut groups: Vec<(Group, BTreeMap<usize, Count>)> = vec![Default::default(); names.len()];
-        for document in (0..documents.len()).filter(|&document| scope.holds(document)) {
-            let (group, _) = &mut groups[group_of(documents, document) as usize];
-            group.documents += 1;
-            group.words += documents.words(document);
-        }
         let count_batch = |(number, phrases): (usize, &[String])| {
-            let mut counts = BTreeMap::<(u32, usize), Count>::new();
-            shard.table.find_all(&Batch::new(phrases), |phrase, hits| {
-                for (document, count) in scope.documents(&phrases[phrase], hits) {
-                    *counts.entry((group_of(documents, document), number * BATCH + phrase)).or_default() +=
-                        count;
-                }
+            let mut counts = BTreeMap::<(usize, u32, usize), Count>::new();
+            table.find_all(&Batch::new(phrases), |phrase, hits| {
+                scopes.for_each_document(&phrases[phrase], &hits, |shard, document, count| {
+                    let group = group_of(&table.shards()[shard].documents, document);
+                    *counts.entry((shard, group, number * BATCH + phrase)).or_default() += count;
+                });
             });
             counts
         };
-        let counts: Vec<_> = self.phrases.par_chunks(BATCH).enumerate().flat_map_iter(count_batch).collect();
-        for ((group, phrase), count) in counts {
-            groups[group as usize].1.insert(phrase, count);
-        }
-        Ok(names
-            .into_iter()
-            .map(str::to_owned)
-            .zip(groups)
-            .filter(|(_, (group, _))| group.documents > 0)
-            .collect())
+        let mut counts: Vec<_> =
+            self.phrases.par_chunks(BATCH).enumerate().flat_map_iter(count_batch).collect();
+        counts.par_sort_unstable_by_key(|&(key, _)| key);
+
+        let answer = |(shard, scope): (usize, &Scope)| -> Self::Answer {
+            let documents = &scope.shard.documents;
+            let names: Vec<&str> =
+                if by_site { documents.sites().collect() } else { documents.sources().collect() };
+            let mut groups: Vec<(Group, BTreeMap<usize, Count>)> = vec![Default::default(); names.len()];
+            for document in (0..documents.len()).filter(|&document| scope.holds(document)) {
+                let (group, _) = &mut groups[group_of(documents, document) as usize];
+                group.documents += 1;
+                group.words += documents.words(document);
+            }
+            let own = counts[counts.partition_point(|(key, _)| key.0 < shard)..].iter();
+            for &((_, group, phrase), count) in own.take_while(|(key, _)| key.0 == shard) {
+                groups[group as usize].1.insert(phrase, count);
+            }
+            names
+                .into_iter()
+                .map(str::to_owned)
+                .zip(groups)
+                .filter(|(_, (group, _))| group.documents > 0)
+                .collect()
+        };
+        Ok(scopes
+            .of_shards
+            .par_iter()
+            .enumerate()
+            .map(answer)
+            .reduce(BTreeMap::new, |one, other| self.merge(one, other)))
     }
 
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer {

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::request::{self, Cluster, Request};
+use super::request::{self, Cluster, Encoded, Part, Request};
 use crate::error::At;
-use crate::index::{BuildOptions, Index, Shard, Totals, Writer, codec};
+use crate::index::{BuildOptions, Index, Member, Table, Totals, Writer, codec};
 use crate::progress::{Progress, Silent};
 use crate::{Error, Result};
 
@@ -98,14 +99,31 @@ impl Corpus {
         self.engine
     }
 
-    /// Puts `request` to every shard, and merges their answers.
+    /// Puts `request` to every part of the index, and merges their answers.
     pub(crate) fn ask<R: Request>(&self, request: &R) -> Result<R::Answer> {
-        match &self.cluster {
-            Some(cluster) => {
-                let answers = cluster.ask(R::NAME, codec::encode(request))?;
-                request::merge_all(request, &answers.iter().map(|answer| &answer[..]).collect::<Vec<_>>())
-            }
-            None => request::answer_all(request, self.index.shards()),
+        Ok(self.ask_each(std::slice::from_ref(request))?.pop().unwrap_or_default())
+    }
+
+    /// [`Self::ask`] of each of `requests`. On a cluster, a [crew](Self::crew) shares them out.
+    pub(super) fn ask_each<R: Request>(&self, requests: &[R]) -> Result<Vec<R::Answer>> {
+        let Some(cluster) = &self.cluster else {
+            let shards: Vec<Member> = self.index.tables().iter().flat_map(Table::members).collect();
+            return requests.iter().map(|request| request::answer_all(request, &shards)).collect();
+        };
+        let answers =
+            cluster.ask(R::NAME, requests.par_iter().map(codec::encode).collect(), R::Part::IS_TABLE)?;
+        let merge = |(request, answers): (&R, &Vec<Encoded>)| {
+            request::merge_all(request, &answers.iter().map(|answer| &answer[..]).collect::<Vec<_>>())
+        };
+        requests.par_iter().zip(&answers).map(merge).collect()
+    }
+
+    /// Into how many requests to tables a list of so many `items` is best cut, for all machines to have work.
+    pub(super) fn crew(&self, items: usize) -> Result<usize> {
+        const WORTH_A_MACHINE: usize = if cfg!(test) { 4 } else { 1 << 12 };
+        match self.cluster.as_ref().filter(|_| items >= 2 * WORTH_A_MACHINE) {
+            Some(cluster) => Ok(cluster.crew()?.clamp(1, items / WORTH_A_MACHINE)),
+            None => Ok(1),
         }
     }
 
@@ -121,8 +139,8 @@ impl Corpus {
             .install(work)
     }
 
-    /// The shards, if this machine answers for them.
-    pub(super) fn local_shards(&self) -> Option<&[Shard]> {
-        self.cluster.is_none().then(|| self.index.shards())
+    /// The tables, if this machine answers for them.
+    pub(super) fn local_tables(&self) -> Option<&[Table]> {
+        self.cluster.is_none().then(|| self.index.tables())
     }
 }

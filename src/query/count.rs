@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Corpus, Count, Engine, Filter, Request, Scope};
-use crate::index::{Batch, Selector, Shard};
+use super::filter::Scopes;
+use super::{Corpus, Count, Engine, Filter, Request};
+use crate::index::{Batch, Selector, Table, physical_memory};
 use crate::{Result, text};
 
 /// Phrases are tokenised and found so many at a time, which stays in the nearest caches.
@@ -23,27 +24,33 @@ impl Corpus {
             // On a cluster even an empty request takes a round trip.
             return filter.resolve(self).map(|_| Vec::new());
         }
-        let mut counts = if self.engine() != Engine::Table || !filter.is_open() {
-            let filter = filter.resolve(self)?;
-            let phrases = phrases.iter().map(|phrase| phrase.as_ref().to_owned()).collect();
-            self.ask(&CountPhrases::Texts { phrases, filter, engine: self.engine() })?
-        } else if let Some(shards) =
-            self.local_shards().filter(|shards| shards.len() == 1 || phrases.len() == 1)
+        let is_plain = self.engine() == Engine::Table && filter.is_open();
+        let fit_together =
+            |tables: &[Table]| tables.iter().map(Table::searched_bytes).sum::<u64>() <= physical_memory();
+        if let Some(tables) =
+            self.local_tables().filter(|tables| is_plain && (phrases.len() <= BATCH || fit_together(tables)))
         {
             if phrases.len() > BATCH {
-                shards.iter().for_each(Shard::expect_many_reads);
+                tables.iter().for_each(Table::expect_many_reads);
             }
-            // Nothing is gained by keeping the batches, so each is counted while it is in the cache.
-            return Ok(in_batches(phrases.len(), |number, counts| {
-                let batch = Batch::new(&phrases[number * BATCH..][..counts.len()]);
-                shards.iter().for_each(|shard| add_counts(shard, &batch, counts));
-            }));
-        } else {
-            self.ask(&CountPhrases::Batches(phrases.par_chunks(BATCH).map(Batch::new).collect()))?
-        };
+            return Ok(count_in(tables, phrases));
+        }
+        let (filter, engine) = (filter.resolve(self)?, self.engine());
+        let shares = phrases.par_chunks(phrases.len().div_ceil(self.crew(phrases.len())?));
+        let request = |some| CountPhrases { phrases: Texts::new(some), filter: filter.clone(), engine };
+        let mut counts = self.ask_each(&shares.map(request).collect::<Vec<_>>())?.concat();
+        // An index with no table has said nothing.
         counts.resize(phrases.len(), Count::default());
         Ok(counts)
     }
+}
+
+/// Each batch is tokenised once, and counted in all `tables` while it is in the cache.
+fn count_in<S: AsRef<str> + Sync>(tables: &[Table], phrases: &[S]) -> Vec<Count> {
+    in_batches(phrases.len(), |number, counts| {
+        let batch = Batch::new(&phrases[number * BATCH..][..counts.len()]);
+        tables.iter().for_each(|table| table.find_all(&batch, |phrase, hits| counts[phrase] += hits.count()));
+    })
 }
 
 /// The counts of `phrases` phrases, each batch of which `count` fills in, given its number.
@@ -69,58 +76,72 @@ fn in_batches(phrases: usize, count: impl Fn(usize, &mut [Count]) + Sync) -> Vec
     counts
 }
 
-fn add_counts(shard: &Shard, batch: &Batch, counts: &mut [Count]) {
-    shard.table.find_all(batch, |phrase, hits| counts[phrase] += hits.count());
+/// Strings in one buffer, which is quick to send.
+#[derive(Serialize, Deserialize)]
+struct Texts {
+    joined: String,
+    lengths: Vec<u32>,
+}
+
+impl Texts {
+    /// None of `texts` is longer than a phrase may be.
+    fn new<S: AsRef<str>>(texts: &[S]) -> Self {
+        let lengths: Vec<u32> = texts.iter().map(|text| text.as_ref().len() as u32).collect();
+        let mut joined = String::with_capacity(lengths.iter().map(|&length| length as usize).sum());
+        joined.extend(texts.iter().map(AsRef::as_ref));
+        Self { joined, lengths }
+    }
+
+    fn split(&self) -> Vec<&str> {
+        let mut rest = self.joined.as_str();
+        let next = |&length: &u32| {
+            let text;
+            (text, rest) = rest.split_at(length as usize);
+            text
+        };
+        self.lengths.iter().map(next).collect()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum CountPhrases {
-    /// Tokenised once for all shards. All but the last have [`BATCH`] phrases.
-    Batches(Vec<Batch>),
-    /// As they were typed, which a filter and tantivy need.
-    Texts { phrases: Vec<String>, filter: Filter, engine: Engine },
+pub(super) struct CountPhrases {
+    phrases: Texts,
+    filter: Filter,
+    engine: Engine,
 }
 
 impl Request for CountPhrases {
     const NAME: &'static str = "count";
+    type Part<'a> = &'a Table;
     type Answer = Vec<Count>;
 
-    fn answer(&self, shard: &Shard) -> Result<Vec<Count>> {
-        match self {
-            Self::Batches(batches) => {
-                Ok(in_batches(batches.iter().map(Batch::len).sum(), |number, counts| {
-                    batches.get(number).into_iter().for_each(|batch| add_counts(shard, batch, counts));
-                }))
-            }
-            Self::Texts { phrases, filter, engine: Engine::Table } => {
-                let scope = Scope::new(filter, &shard.table);
-                Ok(in_batches(phrases.len(), |number, counts| {
-                    let phrases = &phrases[number * BATCH..][..counts.len()];
-                    shard.table.find_all(&Batch::new(phrases), |phrase, hits| {
-                        scope
-                            .documents(&phrases[phrase], hits)
-                            .into_iter()
-                            .for_each(|(_, count)| counts[phrase] += count);
-                    });
-                }))
-            }
-            Self::Texts { phrases, engine: Engine::Tantivy, .. } => {
-                let (table, fulltext) = (&shard.table, shard.fulltext()?);
-                let count = |phrase: &String| {
-                    let documents = fulltext.count(&Selector::Phrase(text::symbols(phrase)))?;
-                    // tantivy's phrase query stops at a document's first match.
-                    Ok(Count { documents, ..table.find(&table.vocabulary.phrase(phrase)).count() })
-                };
-                phrases.par_iter().map(count).collect()
-            }
+    fn answer(&self, table: &Table) -> Result<Vec<Count>> {
+        let phrases = self.phrases.split();
+        if self.engine == Engine::Tantivy {
+            let count = |phrase: &&str| {
+                let selector = Selector::Phrase(text::symbols(phrase));
+                let documents = table.shards().iter().map(|shard| shard.fulltext()?.count(&selector));
+                // tantivy's phrase query stops at a document's first match.
+                Ok(Count { documents: documents.sum::<Result<u64>>()?, ..table.find(phrase).count() })
+            };
+            phrases.par_iter().map(count).collect()
+        } else if !self.filter.is_open() {
+            let scopes = Scopes::new(&self.filter, table);
+            Ok(in_batches(phrases.len(), |number, counts| {
+                let phrases = &phrases[number * BATCH..][..counts.len()];
+                table.find_all(&Batch::new(phrases), |phrase, hits| {
+                    scopes.for_each_document(phrases[phrase], &hits, |_, _, count| counts[phrase] += count);
+                });
+            }))
+        } else if phrases.len() > BATCH && table.is_worth_sweeping(phrases.len()) {
+            Ok(table.sweep(&phrases.par_chunks(BATCH).map(Batch::new).collect::<Vec<_>>()))
+        } else {
+            Ok(count_in(std::slice::from_ref(table), &phrases))
         }
     }
 
     fn is_light(&self) -> bool {
-        match self {
-            Self::Batches(batches) => batches.len() <= 1,
-            Self::Texts { phrases, .. } => phrases.len() <= BATCH,
-        }
+        self.phrases.lengths.len() <= BATCH
     }
 
     fn merge(&self, mut one: Vec<Count>, other: Vec<Count>) -> Vec<Count> {

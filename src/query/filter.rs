@@ -1,10 +1,11 @@
 //! Narrows the hits of a phrase by their case, their punctuation and where their page came from.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::sieve::{Match, Sieve};
 use super::{Corpus, Engine};
-use crate::index::{self, Count, Hits, Table};
+use crate::index::{self, Count, Hits, Shard, Table};
 use crate::{Error, Result};
 
 /// Which hits count. The default lets all of them.
@@ -49,9 +50,8 @@ impl Filter {
 
     /// Those of its sites that no page of `corpus` is from.
     pub(crate) fn unknown_sites(&self, corpus: &Corpus) -> Vec<&String> {
-        let shards = corpus.index().shards();
         let domains =
-            || shards.iter().flat_map(|shard| shard.table.documents.sites()).flat_map(index::domains);
+            || corpus.index().shards().flat_map(|shard| shard.documents.sites()).flat_map(index::domains);
         let is_unknown = |site: &&String| {
             let host = index::typed_host(site);
             !domains().any(|domain| domain == host)
@@ -62,7 +62,7 @@ impl Filter {
 
 /// A [resolved](Filter::resolve) [`Filter`] as it applies to one shard.
 pub(crate) struct Scope<'a> {
-    table: &'a Table,
+    pub shard: &'a Shard,
     matching: Match,
     /// By id; `None` lets all.
     sites: Option<Vec<bool>>,
@@ -70,46 +70,90 @@ pub(crate) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(filter: &Filter, table: &'a Table) -> Self {
+    pub fn new(filter: &Filter, shard: &'a Shard) -> Self {
         let hosts = &filter.sites;
         let is_wanted_site =
             |site| index::domains(site).any(|domain| hosts.iter().any(|host| host == domain));
         let is_wanted_source = |source| filter.sources.binary_search_by_key(&source, String::as_str).is_ok();
         Self {
-            table,
+            shard,
             matching: filter.matching,
-            sites: (!hosts.is_empty()).then(|| table.documents.sites().map(is_wanted_site).collect()),
+            sites: (!hosts.is_empty()).then(|| shard.documents.sites().map(is_wanted_site).collect()),
             sources: (!filter.sources.is_empty())
-                .then(|| table.documents.sources().map(is_wanted_source).collect()),
+                .then(|| shard.documents.sources().map(is_wanted_source).collect()),
         }
     }
 
     pub fn holds(&self, document: u32) -> bool {
         let lets = |wanted: &Vec<bool>, id: u32| wanted.get(id as usize) == Some(&true);
-        self.sites.as_ref().is_none_or(|sites| lets(sites, self.table.documents.site_id(document)))
+        self.sites.as_ref().is_none_or(|sites| lets(sites, self.shard.documents.site_id(document)))
             && self
                 .sources
                 .as_ref()
-                .is_none_or(|sources| lets(sources, self.table.documents.source_id(document)))
+                .is_none_or(|sources| lets(sources, self.shard.documents.source_id(document)))
     }
 
     /// Whether the page that `position` is in is let.
     pub fn holds_position(&self, position: u32) -> bool {
-        self.sites.is_none() && self.sources.is_none() || self.holds(self.table.documents.at(position))
+        self.sites.is_none() && self.sources.is_none() || self.holds(self.shard.documents.at(position))
     }
 
-    /// Where those of the `hits` of `phrase` start that the filter lets.
-    pub fn positions(&self, phrase: &str, hits: Hits) -> impl Iterator<Item = u32> {
-        let positions = self.table.positions(hits).filter(|&position| self.holds_position(position));
-        Sieve::new(phrase, self.matching).sift(&self.table.stream, positions)
+    /// Those of the `positions` of hits of `phrase` that the filter lets, in rising order.
+    pub fn positions(&self, phrase: &str, mut positions: Vec<u32>) -> Vec<u32> {
+        positions.retain(|&position| self.holds_position(position));
+        positions.par_sort_unstable();
+        if self.matching == Match::Words {
+            return positions;
+        }
+        let stream = &self.shard.stream;
+        Sieve::new(phrase, self.matching).sift(stream, stream.read_ahead(positions)).collect()
+    }
+}
+
+/// The [`Scope`] of each shard of a table.
+pub(super) struct Scopes<'a> {
+    pub table: &'a Table,
+    pub of_shards: Vec<Scope<'a>>,
+}
+
+impl<'a> Scopes<'a> {
+    pub fn new(filter: &Filter, table: &'a Table) -> Self {
+        Self { table, of_shards: table.shards().iter().map(|shard| Scope::new(filter, shard)).collect() }
     }
 
-    /// The documents of [`Self::positions`], in rising order, with how many each has.
-    pub fn documents(&self, phrase: &str, hits: Hits) -> Vec<(u32, Count)> {
-        let mut documents: Vec<u32> =
-            self.positions(phrase, hits).map(|position| self.table.documents.at(position)).collect();
-        documents.sort_unstable();
-        let count = |run: &[u32]| (run[0], Count { documents: 1, occurrences: run.len() as u64 });
-        documents.chunk_by(u32::eq).map(count).collect()
+    /// For each shard that has any of the `hits` of `phrase`, has `digest` make something of their
+    /// [`Scope::positions`], on several threads if they are many. Calls `take` with the shard's number and that.
+    pub fn digest<T: Send>(
+        &self,
+        phrase: &str,
+        hits: &Hits,
+        digest: impl Fn(&'a Shard, Vec<u32>) -> T + Sync,
+        mut take: impl FnMut(usize, T),
+    ) {
+        const WORTH_THREADS: u64 = 1 << 12;
+        let digested = |(number, positions): (usize, Vec<u32>)| {
+            let scope = &self.of_shards[number];
+            (number, digest(scope.shard, scope.positions(phrase, positions)))
+        };
+        for shards in self.table.offsets_by_shard(hits) {
+            let digests: Vec<(usize, T)> = match hits.count().occurrences {
+                ..WORTH_THREADS => shards.into_iter().map(digested).collect(),
+                _ => shards.into_par_iter().map(digested).collect(),
+            };
+            digests.into_iter().for_each(|(number, digest)| take(number, digest));
+        }
+    }
+
+    /// Calls `visit` with the shard, the number and the count of each document that has hits which the filter lets.
+    pub fn for_each_document(&self, phrase: &str, hits: &Hits, mut visit: impl FnMut(usize, u32, Count)) {
+        let by_document = |shard: &Shard, mut positions: Vec<u32>| {
+            positions.iter_mut().for_each(|position| *position = shard.documents.at(*position));
+            positions.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32)).collect::<Vec<_>>()
+        };
+        self.digest(phrase, hits, by_document, |shard, documents| {
+            for (document, occurrences) in documents {
+                visit(shard, document, Count { documents: 1, occurrences: occurrences.into() });
+            }
+        });
     }
 }

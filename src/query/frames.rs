@@ -4,19 +4,22 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::index::{Count, Hits, Stream, Table, WordId};
+use crate::index::{Count, Hits, Place, Table, WordCode};
 
 /// The words before and after a phrase.
-pub(super) type Frame<'a> = (&'a [WordId], &'a [WordId]);
+pub(super) type Frame<'a> = (&'a [WordCode], &'a [WordCode]);
 
 /// A trie that reads a frame's left words outward, turns, and reads its right words outward.
 pub(super) struct Frames {
-    edges: FxHashMap<(u32, WordId), u32>,
+    edges: FxHashMap<(u32, WordCode), u32>,
     /// A bit for each edge, by a hash, which rules out most words without a look in `edges`.
     filter: Vec<u64>,
     nodes: Vec<Node>,
     /// For each frame, the next that ends at the same node.
     same_node: Vec<Option<u32>>,
+    /// Whether any frame has words on that side.
+    has_lefts: bool,
+    has_rights: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,6 +40,8 @@ impl Frames {
             filter: vec![0; (words / 4).max(64).next_power_of_two()],
             nodes: vec![Node::default()],
             same_node: Vec::new(),
+            has_lefts: frames.iter().any(|(left, _)| !left.is_empty()),
+            has_rights: frames.iter().any(|(_, right)| !right.is_empty()),
         };
         for (number, (left, right)) in (0..).zip(frames) {
             let node = left.iter().rev().fold(0, |node, &word| trie.grow(node, word)) as usize;
@@ -50,7 +55,7 @@ impl Frames {
         trie
     }
 
-    fn grow(&mut self, node: u32, word: WordId) -> u32 {
+    fn grow(&mut self, node: u32, word: WordCode) -> u32 {
         let (cell, bit) = self.filter_bit(node, word);
         self.filter[cell] |= bit;
         self.nodes[node as usize].has_edges = true;
@@ -61,63 +66,71 @@ impl Frames {
     }
 
     #[inline(always)]
-    fn filter_bit(&self, node: u32, word: WordId) -> (usize, u64) {
+    fn filter_bit(&self, node: u32, word: WordCode) -> (usize, u64) {
         let hash = FxBuildHasher.hash_one((node, word));
         ((hash >> 6) as usize & (self.filter.len() - 1), 1 << (hash % 64))
     }
 
-    /// Where the word at `position` leads from `node`.
+    /// Where the word at `place` leads from `node`.
     #[inline(always)]
-    fn step(&self, node: u32, stream: &Stream, position: u32) -> Option<u32> {
-        let word = self.nodes[node as usize].has_edges.then(|| stream.word(position))?;
+    fn step(&self, node: u32, table: &Table, place: Place) -> Option<u32> {
+        let word = self.nodes[node as usize].has_edges.then(|| table.text.word(place))?;
         let (cell, bit) = self.filter_bit(node, word);
         if self.filter[cell] & bit == 0 { None } else { self.edges.get(&(node, word)).copied() }
     }
 
     /// Calls `found` with each frame that stands around any of the `hits` of a phrase of `length` symbols,
     /// and with its count there.
-    pub fn count_around(&self, table: &Table, hits: Hits, length: u32, mut found: impl FnMut(u32, Count)) {
-        const BURST: usize = 32;
-        let (mut positions, mut burst, mut matches) =
-            (table.positions(hits), Vec::with_capacity(BURST), Vec::new());
-        while positions.len() > 0 {
+    pub fn count_around(&self, table: &Table, hits: &Hits, length: i32, mut found: impl FnMut(u32, Count)) {
+        const BURST: usize = 64;
+        let (text, sides) = (&table.text, [(self.has_lefts, -1), (self.has_rights, length)]);
+        let sides = || sides.into_iter().filter(|&(is_read, _)| is_read).map(|(_, side)| side);
+        let (mut places, mut burst, mut matches) =
+            (table.places(hits), Vec::with_capacity(BURST), Vec::new());
+        loop {
             burst.clear();
-            burst.extend(positions.by_ref().take(BURST));
-            for &position in &burst {
-                table.stream.prefetch_word(position.wrapping_sub(1));
-                table.stream.prefetch_word(position.wrapping_add(length));
+            burst.extend(places.by_ref().take(BURST));
+            if burst.is_empty() {
+                break;
             }
-            for &position in &burst {
-                self.read_around(&table.stream, position, length, |frame| {
-                    matches.push(u64::from(frame) << 32 | u64::from(position))
-                });
+            for side in sides() {
+                burst.iter().for_each(|place| text.prefetch(place.moved(side - 1), 3));
+            }
+            sides().for_each(|side| burst.iter().for_each(|place| text.prefetch_piece(place.moved(side))));
+            sides().for_each(|side| burst.iter().for_each(|place| text.prefetch_word(place.moved(side))));
+            for &place in &burst {
+                self.read_around(table, place, length, |frame| matches.push((frame, place)));
             }
         }
-        matches.sort_unstable();
-        for same in matches.chunk_by(|one, other| one >> 32 == other >> 32) {
-            let apart =
-                same.windows(2).filter(|pair| !table.documents.are_together(pair[0] as u32, pair[1] as u32));
+        matches.sort_unstable_by_key(|&(frame, Place { shard, offset })| {
+            u128::from(frame) << 64 | u128::from(shard) << 32 | u128::from(offset)
+        });
+        let are_together = |one: Place, other: Place| {
+            one.shard == other.shard
+                && table.shards()[one.shard as usize].documents.are_together(one.offset, other.offset)
+        };
+        for same in matches.chunk_by(|one, other| one.0 == other.0) {
+            let apart = same.windows(2).filter(|pair| !are_together(pair[0].1, pair[1].1));
             let count = Count { documents: 1 + apart.count() as u64, occurrences: same.len() as u64 };
-            let first = Some((same[0] >> 32) as u32);
-            std::iter::successors(first, |&frame| self.same_node[frame as usize])
+            std::iter::successors(Some(same[0].0), |&frame| self.same_node[frame as usize])
                 .for_each(|frame| found(frame, count));
         }
     }
 
-    /// Calls `found` with one frame for each node that the words around `position` lead to.
+    /// Calls `found` with one frame for each node that the words around `place` lead to.
     #[inline(always)]
-    fn read_around(&self, stream: &Stream, position: u32, length: u32, mut found: impl FnMut(u32)) {
-        let (mut left, mut before) = (Some(0), position);
+    fn read_around(&self, table: &Table, place: Place, length: i32, mut found: impl FnMut(u32)) {
+        let (mut left, mut before) = (Some(0), place);
         while let Some(node) = left {
             let mut right = Some(self.nodes[node as usize].turn).filter(|&turn| turn != 0);
-            let mut after = position.wrapping_add(length);
+            let mut after = place.moved(length);
             while let Some(node) = right {
                 self.nodes[node as usize].frame.into_iter().for_each(&mut found);
-                right = self.step(node, stream, after);
-                after = after.wrapping_add(1);
+                right = self.step(node, table, after);
+                after = after.moved(1);
             }
-            before = before.wrapping_sub(1);
-            left = self.step(node, stream, before);
+            before = before.moved(-1);
+            left = self.step(node, table, before);
         }
     }
 }

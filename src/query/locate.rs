@@ -8,8 +8,9 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use super::count::BATCH;
+use super::filter::Scopes;
 use super::sorted_hits::{HitOrder, Keys, SortedHits};
-use super::{Corpus, Filter, Scope, Sieve};
+use super::{Corpus, Filter, Sieve};
 use crate::index::{Batch, Hits, Shard, Stream, Table, WordId};
 use crate::{Result, text};
 
@@ -84,28 +85,27 @@ impl Corpus {
     ) -> Result<Located> {
         text::check_lengths(phrases)?;
         let filter = options.filter.resolve(self)?;
-        let shards = self.index().shards();
+        let tables = self.index().tables();
         if phrases.len() > BATCH {
-            shards.iter().for_each(Shard::expect_many_reads);
+            tables.iter().for_each(Table::expect_many_reads);
         }
-        let scope = |shard| (shard, Scope::new(&filter, shard));
-        let scopes: Vec<(&Table, Scope)> = shards.iter().map(|shard| &shard.table).map(scope).collect();
+        let scopes: Vec<Scopes> = tables.iter().map(|table| Scopes::new(&filter, table)).collect();
         let (mut located, mut waiting) = (Located::default(), Vec::new());
         for (number, phrases) in phrases.chunks(BATCH).enumerate() {
             let batch = Batch::new(phrases);
-            let mut found: Vec<Vec<(usize, Hits)>> = vec![Vec::new(); phrases.len()];
-            for (shard, (table, _)) in scopes.iter().enumerate() {
-                table.find_all(&batch, |phrase, hits| found[phrase].push((shard, hits)));
+            let mut found: Vec<Vec<(&Scopes, Hits)>> = vec![Vec::new(); phrases.len()];
+            for scopes in &scopes {
+                scopes.table.find_all(&batch, |phrase, hits| found[phrase].push((scopes, hits)));
             }
             for (index, span) in batch.spans().enumerate().filter(|&(index, _)| !found[index].is_empty()) {
                 let (text, length) = (phrases[index].as_ref(), span.len() as u32);
                 let (sorted, sample_of) =
-                    choose(&scopes, text, &found[index], Keys { order: options.order, length }, options)?;
+                    choose(text, &found[index], Keys { order: options.order, length }, options)?;
                 let edges = Sieve::new(text, options.filter.matching).edges();
                 let (phrase, before) =
                     (Phrase { index: number * BATCH + index, length, edges, sample_of }, located.listed);
-                sorted.for_each(|table, position| {
-                    waiting.push((phrase, table, position));
+                sorted.for_each(|shard, position| {
+                    waiting.push((phrase, shard, position));
                     located.listed += 1;
                     if waiting.len() < SHOWN_AT_A_TIME {
                         Ok(())
@@ -133,13 +133,13 @@ struct Phrase {
 
 /// Reads the text of the hits that are `waiting`, on several threads if they are many, and visits them in order.
 fn show<'a>(
-    waiting: &mut Vec<(Phrase, &'a Table, u32)>,
+    waiting: &mut Vec<(Phrase, &'a Shard, u32)>,
     words: usize,
     visit: impl FnMut(Hit<'a>) -> Result<()>,
 ) -> Result<()> {
-    let hit = |(phrase, table, position): (Phrase, &'a Table, u32)| {
-        let (left, matched, right) = in_context(&table.stream, position, phrase, words);
-        let (documents, document) = (&table.documents, table.documents.at(position));
+    let hit = |(phrase, shard, position): (Phrase, &'a Shard, u32)| {
+        let (left, matched, right) = in_context(&shard.stream, position, phrase, words);
+        let (documents, document) = (&shard.documents, shard.documents.at(position));
         let (url, source, record) =
             (documents.url(document), documents.source(document), documents.record(document));
         Hit { phrase: phrase.index, url, source, record, left, matched, right, sample_of: phrase.sample_of }
@@ -152,45 +152,60 @@ fn show<'a>(
 
 /// The hits of one phrase that are to be listed and, if they are a sample, how many there are in all.
 fn choose<'a>(
-    scopes: &[(&'a Table, Scope)],
     phrase: &str,
-    found: &[(usize, Hits)],
+    found: &[(&Scopes<'a>, Hits)],
     keys: Keys,
     options: &LocateOptions,
 ) -> Result<(SortedHits<'a>, Option<u64>)> {
     let mut sorted = SortedHits::new(keys);
     let unfiltered: u64 = found.iter().map(|(_, hits)| hits.count().occurrences).sum();
     let Some(limit) = options.limit.filter(|&limit| (limit as u64) < unfiltered) else {
-        found.iter().try_for_each(|&(shard, hits)| {
-            sorted.add(scopes[shard].0, scopes[shard].1.positions(phrase, hits))
-        })?;
+        let mut added = Ok(());
+        for (scopes, hits) in found {
+            scopes.digest(
+                phrase,
+                hits,
+                |shard, positions| (shard, positions),
+                |_, (shard, positions)| {
+                    if added.is_ok() {
+                        added = sorted.add(shard, &positions);
+                    }
+                },
+            );
+        }
+        added?;
         return Ok((sorted, None));
     };
-    let (mut lowest, mut total) = (BinaryHeap::<(u64, _, _, _)>::new(), 0);
-    for &(shard, hits) in found {
-        let (table, scope) = &scopes[shard];
-        for position in scope.positions(phrase, hits) {
-            total += 1;
-            let lot = table.documents.position_hash(position, options.random_seed);
+    // The sample is the hits with the lowest lots. It is drawn from such a sample of each shard.
+    let source_order = Keys { order: HitOrder::Source, ..keys };
+    let lowest_of = |shard: &'a Shard, positions: Vec<u32>| {
+        let mut lowest = BinaryHeap::<(u64, _, _)>::new();
+        for &position in &positions {
+            let lot = shard.documents.position_hash(position, options.random_seed);
             if lowest.len() < limit || lowest.peek().is_some_and(|&(highest, ..)| lot <= highest) {
-                lowest.push((
-                    lot,
-                    Keys { order: HitOrder::Source, ..keys }.of(table, position),
-                    shard,
-                    position,
-                ));
+                lowest.push((lot, source_order.of(shard, position), position));
             }
             if lowest.len() > limit {
                 lowest.pop();
             }
         }
+        (shard, positions.len() as u64, lowest)
+    };
+    let (mut shards, mut sample, mut total) = (Vec::new(), BinaryHeap::new(), 0);
+    for (scopes, hits) in found {
+        scopes.digest(phrase, hits, lowest_of, |_, (shard, count, lowest)| {
+            for (lot, key, position) in lowest {
+                sample.push((lot, key, shards.len(), position));
+                if sample.len() > limit {
+                    sample.pop();
+                }
+            }
+            shards.push((shard, Vec::new()));
+            total += count;
+        });
     }
-    let mut sample: Vec<(usize, u32)> =
-        lowest.into_iter().map(|(.., shard, position)| (shard, position)).collect();
-    sample.sort_unstable();
-    for hits in sample.chunk_by(|one, other| one.0 == other.0) {
-        sorted.add(scopes[hits[0].0].0, hits.iter().map(|&(_, position)| position))?;
-    }
+    sample.into_iter().for_each(|(.., shard, position)| shards[shard].1.push(position));
+    shards.iter().try_for_each(|(shard, positions)| sorted.add(shard, positions))?;
     Ok((sorted, (total > limit as u64).then_some(total)))
 }
 

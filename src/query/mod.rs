@@ -1,13 +1,15 @@
-//! How is a request put to all shards, and how do their answers add up?
+//! How is a request put to all parts of an index, and how do their answers add up?
 //!
 //! A [`Corpus`] is the way in. What it does not offer as a method is written as a [`Request`].
 
 mod breakdown;
+mod cell;
 mod corpus;
 mod count;
 mod filter;
 mod frames;
 mod grid;
+mod lines;
 mod locate;
 mod ngrams;
 mod request;
@@ -17,10 +19,10 @@ mod sorted_hits;
 mod syntax;
 
 pub use breakdown::{Group, GroupCount, Grouping};
+pub use cell::GridCell;
 pub use corpus::{Corpus, Engine};
 pub use filter::Filter;
 pub(crate) use filter::Scope;
-pub use grid::GridCell;
 pub use locate::{Hit, LocateOptions, Located};
 pub use ngrams::Overlap;
 pub use request::{Cluster, Encoded, Handler, Request, merge_maps, merge_sorted};

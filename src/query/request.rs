@@ -1,6 +1,5 @@
-//! The contract between those who ask and the shards that answer.
+//! The contract between those who ask and the parts of an index that answer.
 
-use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
@@ -9,48 +8,97 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Result;
-use crate::index::{self, Shard, codec};
+use crate::index::{self, Member, Table, codec};
 
-/// Plain data that each shard answers alone, on this machine or on another.
+/// Plain data that each part of an index answers alone, on this machine or on another.
 ///
-/// A request and its answer carry text and integers: word ids and positions belong to one shard, and sums of
+/// A request and its answer carry text and integers: word ids and positions belong to one part, and sums of
 /// floats depend on their order. Thresholds and ratios are taken after merging.
 pub trait Request: Serialize + DeserializeOwned + Sync {
     /// By this a worker finds the request's [`Handler`].
     const NAME: &'static str;
 
-    /// Whether an answer can take gigabytes, so that shards must answer one at a time.
+    /// Whether an answer can take gigabytes, so that parts must answer one at a time.
     const IS_LARGE: bool = false;
 
-    /// What one shard says, and what any number say together. The default is what no shard says.
+    /// What answers it: a [`Table`] if it mostly searches, and a [`Member`] if it mostly reads text.
+    type Part<'a>: Part<'a>;
+
+    /// What one part says, and what any number say together. The default is what no part says.
     type Answer: Serialize + DeserializeOwned + Default + Send;
 
-    /// Answers from one shard. It may use rayon.
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer>;
+    /// Answers from one part. It may use rayon.
+    fn answer(&self, part: Self::Part<'_>) -> Result<Self::Answer>;
 
-    /// Whether it reads only a few places of a shard, so that the rest is not worth loading.
+    /// Whether it reads only a few places of a part, so that the rest is not worth loading.
     fn is_light(&self) -> bool {
         false
     }
 
-    /// Joins the answers of two sets of shards. It must be associative and commutative.
+    /// Joins the answers of two sets of parts. It must be associative and commutative.
     fn merge(&self, one: Self::Answer, other: Self::Answer) -> Self::Answer;
 }
 
-/// Answers `request` from `shards`, several at a time.
-pub(super) fn answer_all<R: Request>(request: &R, shards: &[impl Borrow<Shard> + Sync]) -> Result<R::Answer> {
-    let shards: Vec<&Shard> = shards.iter().map(Borrow::borrow).collect();
-    let answer = |shard: &&Shard| shard.guard(|| request.answer(shard));
-    if request.is_light() {
-        return merge_each(request, &shards, answer);
+/// A table, or one shard of it.
+pub trait Part<'a>: Copy + Sync {
+    /// Whether it is a table.
+    const IS_TABLE: bool;
+
+    /// The parts that answer for `shards`, which are in the order of their tables.
+    fn of(shards: &[Member<'a>]) -> Vec<Self>;
+
+    /// The table that it is, or is in.
+    fn table(self) -> &'a Table;
+
+    /// Says that much of it is about to be read, and returns the size of that.
+    fn expect_many_reads(self) -> u64;
+}
+
+impl<'a> Part<'a> for &'a Table {
+    const IS_TABLE: bool = true;
+
+    fn of(shards: &[Member<'a>]) -> Vec<Self> {
+        shards.chunk_by(|one, other| std::ptr::eq(one.table, other.table)).map(|same| same[0].table).collect()
     }
-    shards.iter().for_each(|shard| shard.expect_many_reads());
-    // Shards that are read side by side must fit in memory together, or they push each other out.
-    let at_a_time =
-        index::physical_memory() / 2 / shards.iter().map(|shard| shard.bytes()).max().unwrap_or(1);
-    let at_a_time = if R::IS_LARGE { 1 } else { at_a_time };
-    let mut answers =
-        shards.chunks(at_a_time.max(1) as usize).map(|shards| merge_each(request, shards, answer));
+
+    fn table(self) -> &'a Table {
+        self
+    }
+
+    fn expect_many_reads(self) -> u64 {
+        Table::expect_many_reads(self);
+        self.searched_bytes()
+    }
+}
+
+impl<'a> Part<'a> for Member<'a> {
+    const IS_TABLE: bool = false;
+
+    fn of(shards: &[Member<'a>]) -> Vec<Self> {
+        shards.to_vec()
+    }
+
+    fn table(self) -> &'a Table {
+        self.table
+    }
+
+    fn expect_many_reads(self) -> u64 {
+        Member::expect_many_reads(self);
+        self.bytes()
+    }
+}
+
+/// Answers `request` for `shards`, from several parts at a time.
+pub(super) fn answer_all<R: Request>(request: &R, shards: &[Member]) -> Result<R::Answer> {
+    let parts = R::Part::of(shards);
+    let answer = |&part: &R::Part<'_>| part.table().guard(|| request.answer(part));
+    if request.is_light() {
+        return merge_each(request, &parts, answer);
+    }
+    // Parts that are read side by side must fit in memory together, or they push each other out.
+    let largest = parts.iter().map(|part| part.expect_many_reads()).max().unwrap_or(1);
+    let at_a_time = if R::IS_LARGE { 1 } else { index::physical_memory() / 2 / largest };
+    let mut answers = parts.chunks(at_a_time.max(1) as usize).map(|parts| merge_each(request, parts, answer));
     let first = answers.next().transpose()?.unwrap_or_default();
     answers.try_fold(first, |merged, answer| Ok(request.merge(merged, answer?)))
 }
@@ -80,9 +128,13 @@ pub type Encoded = Box<dyn Deref<Target = [u8]> + Sync>;
 
 /// Machines that answer requests for the shards of one index.
 pub trait Cluster: Send + Sync {
-    /// Has every shard answer the encoded `request` once, and merges the answers until few are left, both by
-    /// the [`Handler`] called `name`. A shard that cannot answer is an error.
-    fn ask(&self, name: &str, request: Vec<u8>) -> Result<Vec<Encoded>>;
+    /// How many of them can answer for each table at the same time.
+    fn crew(&self) -> Result<usize>;
+
+    /// Has each of the encoded `requests` answered once for every table if `by_table`, and else for every shard, and
+    /// merges its answers until few are left, both by the [`Handler`] called `name`. Several requests go to different
+    /// machines of a crew. A part that cannot answer is an error.
+    fn ask(&self, name: &str, requests: Vec<Vec<u8>>, by_table: bool) -> Result<Vec<Vec<Encoded>>>;
 }
 
 /// A worker's side of one kind of request. It takes and gives encoded bytes.
@@ -90,8 +142,8 @@ pub trait Cluster: Send + Sync {
 pub struct Handler {
     /// The name of the request.
     pub name: &'static str,
-    /// Answers a request from some shards.
-    pub answer: fn(request: &[u8], shards: &[&Shard]) -> Result<Vec<u8>>,
+    /// Answers a request for some shards, which are in the order of their tables.
+    pub answer: fn(request: &[u8], shards: &[Member]) -> Result<Vec<u8>>,
     /// Merges answers to a request.
     pub merge: Merge,
 }

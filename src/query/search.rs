@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Corpus, Request, parse_query};
-use crate::index::{Selector, Shard, Table, WordId};
+use crate::index::{Member, Selector, Shard, WordId};
 use crate::{Result, text};
 
 const K1: f64 = 1.2;
@@ -71,10 +71,11 @@ pub(super) struct Search {
 
 impl Request for Search {
     const NAME: &'static str = "search";
+    type Part<'a> = Member<'a>;
     type Answer = (Vec<Passage>, u64);
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (fulltext, documents) = (shard.fulltext()?, &shard.table.documents);
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let (fulltext, documents) = (shard.fulltext()?, &shard.documents);
         let matching = fulltext.select(&self.selector)?;
         let mut scored: Vec<(f64, u32)> = matching.iter().map(|&document| (0.0, document)).collect();
         for (word, weight) in &self.words {
@@ -94,11 +95,11 @@ impl Request for Search {
             });
             scored.truncate(self.limit);
         }
-        let wanted = self.weighted_phrases(&shard.table);
+        let wanted = self.weighted_phrases(shard.shard());
         let passage = |(score, document)| Passage {
             score,
             url: documents.url(document).to_owned(),
-            text: best_passage(&shard.table, documents.range(document), &wanted),
+            text: best_passage(shard.shard(), documents.range(document), &wanted),
             source: documents.source(document).to_owned(),
             record: documents.record(document),
             hash: documents.hash(document),
@@ -122,7 +123,7 @@ impl Request for Search {
 }
 
 impl Search {
-    fn weighted_phrases(&self, table: &Table) -> Vec<(Vec<WordId>, f64)> {
+    fn weighted_phrases(&self, shard: &Shard) -> Vec<(Vec<WordId>, f64)> {
         let weight = |symbol: &String| {
             self.words
                 .binary_search_by_key(&symbol, |(word, _)| word)
@@ -130,7 +131,7 @@ impl Search {
         };
         let weighted = |symbols: &[String]| {
             (
-                symbols.iter().map(|symbol| table.vocabulary.id(symbol)).collect(),
+                symbols.iter().map(|symbol| shard.vocabulary.id(symbol)).collect(),
                 symbols.iter().map(weight).sum(),
             )
         };
@@ -139,9 +140,9 @@ impl Search {
 }
 
 /// The first sentence with the greatest weight of distinct phrases. A title or a menu item counts for less.
-fn best_passage(table: &Table, document: Range<u32>, phrases: &[(Vec<WordId>, f64)]) -> String {
+fn best_passage(shard: &Shard, document: Range<u32>, phrases: &[(Vec<WordId>, f64)]) -> String {
     const FULL_SENTENCE: u32 = 8;
-    let stream = &table.stream;
+    let stream = &shard.stream;
     let (mut best, mut most, mut start) = (document.start..document.start, 0.0, document.start);
     while start < document.end.min(stream.len()) {
         let sentence = start..stream.sentence(start..start, 2 * REACH).end;

@@ -71,7 +71,7 @@ impl Sieve {
             && (1..self.symbols.len()).all(|offset| self.has(stream, position, offset))
     }
 
-    /// Those of `hits` that pass, in any order. The time follows the text that they cover, however they overlap.
+    /// Those of `hits` that pass, in rising order if they come so. The time follows the text that they cover, however they overlap.
     pub fn sift(self, stream: &Stream, mut hits: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
         let overlapping = if self.symbols.len() > SHORT {
             self.sift_in_order(stream, hits.by_ref().collect())
@@ -189,12 +189,12 @@ mod tests {
         #[test]
         fn sifting_overlapping_hits_is_testing_each(pieces in laughter(), length in 1..25usize) {
             let corpus = corpus_of(&[pieces.concat()], 1_000_000);
-            let table = &corpus.index().shards()[0].table;
+            let shard = &corpus.index().tables()[0].member(0);
             for phrase in pieces.chunks(length).map(<[&str]>::concat) {
                 for matching in [Match::Case, Match::Exact] {
-                    let (sieve, hits) = (Sieve::new(&phrase, matching), table.find(&table.vocabulary.phrase(&phrase)));
-                    let mut expected: Vec<u32> = table.positions(hits).filter(|&at| sieve.passes(&table.stream, at)).collect();
-                    let mut sifted: Vec<u32> = sieve.sift(&table.stream, table.positions(hits)).collect();
+                    let (sieve, hits) = (Sieve::new(&phrase, matching), shard.find(&shard.vocabulary.phrase(&phrase)));
+                    let mut expected: Vec<u32> = shard.positions(&hits).filter(|&at| sieve.passes(&shard.stream, at)).collect();
+                    let mut sifted: Vec<u32> = sieve.sift(&shard.stream, shard.positions(&hits)).collect();
                     expected.sort_unstable();
                     sifted.sort_unstable();
                     prop_assert!(!expected.is_empty());

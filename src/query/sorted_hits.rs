@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::error::At;
-use crate::index::{Table, WordId};
+use crate::index::{Shard, WordId};
 
 /// The hits that are sorted in memory at once, and those that are read back from a run at once.
 const RUN: usize = if cfg!(test) { 8 } else { 1 << 19 };
@@ -53,18 +53,18 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub fn of(self, table: &Table, position: u32) -> Key<'_> {
+    pub fn of(self, shard: &Shard, position: u32) -> Key<'_> {
         let words = |positions: &mut dyn Iterator<Item = u32>| {
             let words =
-                positions.map(|position| table.stream.word(position)).take_while(|&word| word != WordId::END);
-            words.take(SORT_WORDS).flat_map(|word| [table.vocabulary.word(word), " "]).collect()
+                positions.map(|position| shard.stream.word(position)).take_while(|&word| word != WordId::END);
+            words.take(SORT_WORDS).flat_map(|word| [shard.vocabulary.word(word), " "]).collect()
         };
         let context = match self.order {
             HitOrder::Source => String::new(),
             HitOrder::Left => words(&mut (0..position).rev()),
             HitOrder::Right => words(&mut (position.saturating_add(self.length)..u32::MAX)),
         };
-        let (documents, document) = (&table.documents, table.documents.at(position));
+        let (documents, document) = (&shard.documents, shard.documents.at(position));
         Key {
             context,
             source: documents.source(document),
@@ -77,7 +77,7 @@ impl Keys {
 
 /// Sorted hits of one shard.
 struct Run<'a> {
-    table: &'a Table,
+    shard: &'a Shard,
     /// The next hits, last first.
     buffer: Vec<u32>,
     /// Where the rest are in the temporary file.
@@ -96,17 +96,14 @@ impl<'a> SortedHits<'a> {
         Self { keys, runs: Vec::new(), in_memory: 0, spill: None }
     }
 
-    pub fn add(&mut self, table: &'a Table, positions: impl Iterator<Item = u32>) -> Result<()> {
-        let mut positions = positions.peekable();
-        while positions.peek().is_some() {
-            let mut buffer: Vec<u32> = positions.by_ref().take(RUN).collect();
-            // In the order of the stream, keys are quick to make, and mostly sorted already.
-            buffer.sort_unstable();
+    /// Adds hits of `shard`. If their `positions` rise, keys are quick to make, and mostly sorted already.
+    pub fn add(&mut self, shard: &'a Shard, positions: &[u32]) -> Result<()> {
+        for mut buffer in positions.chunks(RUN).map(<[u32]>::to_vec) {
             let keys = self.keys;
             if buffer.len() > 1 << 12 {
-                buffer.par_sort_by_cached_key(|&position| keys.of(table, position));
+                buffer.par_sort_by_cached_key(|&position| keys.of(shard, position));
             } else {
-                buffer.sort_by_cached_key(|&position| keys.of(table, position));
+                buffer.sort_by_cached_key(|&position| keys.of(shard, position));
             }
             self.in_memory += buffer.len();
             let spilled = if self.in_memory > RUN {
@@ -115,7 +112,7 @@ impl<'a> SortedHits<'a> {
                 0..0
             };
             buffer.reverse();
-            self.runs.push(Run { table, buffer, spilled });
+            self.runs.push(Run { shard, buffer, spilled });
         }
         Ok(())
     }
@@ -131,13 +128,13 @@ impl<'a> SortedHits<'a> {
     }
 
     /// Calls `visit` with every hit, in order.
-    pub fn for_each(mut self, mut visit: impl FnMut(&'a Table, u32) -> Result<()>) -> Result<()> {
+    pub fn for_each(mut self, mut visit: impl FnMut(&'a Shard, u32) -> Result<()>) -> Result<()> {
         let mut heads = BinaryHeap::new();
         for run in 0..self.runs.len() {
             heads.extend(self.next_of(run)?);
         }
         while let Some(Reverse((_, run, position))) = heads.pop() {
-            visit(self.runs[run].table, position)?;
+            visit(self.runs[run].shard, position)?;
             heads.extend(self.next_of(run)?);
         }
         Ok(())
@@ -153,6 +150,6 @@ impl<'a> SortedHits<'a> {
             run.spilled.start += run.buffer.len() as u64 * 4;
             run.buffer.reverse();
         }
-        Ok(run.buffer.pop().map(|position| Reverse((self.keys.of(run.table, position), number, position))))
+        Ok(run.buffer.pop().map(|position| Reverse((self.keys.of(run.shard, position), number, position))))
     }
 }

@@ -15,7 +15,7 @@ pub(crate) fn url_of(number: usize) -> String {
     format!("https://{}/{number}", ["a.example", "www.a.example", "b.example"][number % 3])
 }
 
-/// An index of `texts`, with a shard for about every `shard_words` words.
+/// An index of `texts`, with a shard for about every `shard_words` words, and a table for every three or so of those.
 pub(crate) fn corpus_of<S: AsRef<str>>(texts: &[S], shard_words: u64) -> Corpus {
     let pages: Vec<_> =
         texts.iter().enumerate().map(|(number, text)| (url_of(number), text.as_ref())).collect();
@@ -40,7 +40,8 @@ pub(crate) fn corpus_of_pages(pages: &[(impl AsRef<str>, impl AsRef<str>)], shar
         .zip(pages.chunks(pages.len().div_ceil(2)))
         .map(write)
         .collect();
-    let options = BuildOptions { shard_words, ..BuildOptions::default() };
+    let options =
+        BuildOptions { shard_words, table_words: shard_words.saturating_mul(4), ..BuildOptions::default() };
     Corpus::temporary(options, |writer| writer.add_files(&files, &Silent)).unwrap()
 }
 

@@ -102,14 +102,14 @@ proptest! {
     }
 
     #[test]
-    fn the_table_holds_each_text_to_the_byte(texts in prop::collection::vec("[aB1 .,\n\0é中$]{0,30}", 1..8)) {
+    fn a_shard_holds_each_text_to_the_byte(texts in prop::collection::vec("[aB1 .,\n\0é中$]{0,30}", 1..8)) {
         let texts: Vec<String> = texts.iter().map(|text| format!("{text}x{text}")).collect();
         let corpus = corpus_of(&texts, 1_000_000);
-        let table = &corpus.index().shards()[0].table;
+        let shard = corpus.index().shards().next().unwrap();
         for (number, text) in (0..).zip(&texts) {
-            let range = table.documents.range(number);
-            prop_assert_eq!(&table.stream.text_with_gap(range.start..range.end + 1), text);
-            prop_assert!(range.clone().all(|position| table.documents.at(position) == number));
+            let range = shard.documents.range(number);
+            prop_assert_eq!(&shard.stream.text_with_gap(range.start..range.end + 1), text);
+            prop_assert!(range.clone().all(|position| shard.documents.at(position) == number));
         }
     }
 

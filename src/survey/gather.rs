@@ -13,7 +13,7 @@ use super::sample::{Sampler, Samples};
 use super::symbols::{self, EDGE, FIRST_WORD, NAME, NONE, RARE, Symbol};
 use super::topic::Topic;
 use crate::Result;
-use crate::index::Shard;
+use crate::index::Member;
 use crate::names::{
     Key, Kind, Lexeme, Lexicon, Mark, Name, Names, Reader, Role, Sentence, Shape, for_each_cue, is_opening,
     mix, past_aside,
@@ -69,10 +69,11 @@ impl GatherMentions {
 impl Request for GatherMentions {
     const NAME: &'static str = "mentions";
     const IS_LARGE: bool = true;
+    type Part<'a> = Member<'a>;
     type Answer = Samples<Mention>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (reader, quota) = (Reader::of_all(&shard.table), |slot| self.quota(slot));
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let (reader, quota) = (Reader::of_all(shard.shard()), |slot| self.quota(slot));
         let known: FxHashMap<Key, Symbol> = self.words.iter().copied().zip(FIRST_WORD..).collect();
         let symbol = |hash| known.get(&Key::of_hash(hash, Kind::Word)).copied();
         let lexemes = || reader.lexemes().par_iter();
@@ -275,7 +276,7 @@ impl Gatherer<'_> {
         });
         page.mentions.push(Mention {
             priority,
-            place: Place::of(self.reader.table, page.document, sentence, &name.words),
+            place: Place::of(self.reader.shard, page.document, sentence, &name.words),
             left: first_few(line.symbols[..line.places[start]].iter().rev().copied()),
             right: first_few(line.symbols[line.places[end - 1] + 1..].iter().copied()),
             nearby: first_few(before.take(3).chain(after)),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::index::{Shard, Table};
+use crate::index::{Member, Shard};
 use crate::names::{Sentence, spelling};
 use crate::query::{Corpus, Request, merge_sorted};
 
@@ -27,10 +27,10 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    pub fn of(table: &Table, document: u32, sentence: &Sentence, words: &Range<usize>) -> Self {
+    pub fn of(shard: &Shard, document: u32, sentence: &Sentence, words: &Range<usize>) -> Self {
         Self {
-            document: table.documents.hash(document),
-            offset: sentence.start + words.start as u32 - table.documents.range(document).start,
+            document: shard.documents.hash(document),
+            offset: sentence.start + words.start as u32 - shard.documents.range(document).start,
             words: words.len() as u32,
         }
     }
@@ -55,11 +55,12 @@ pub(super) struct FetchQuotes(Vec<(Place, bool)>);
 
 impl Request for FetchQuotes {
     const NAME: &'static str = "quotes";
+    type Part<'a> = Member<'a>;
     /// With the index of each one's place, in that order.
     type Answer = Vec<(usize, Quote)>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let Table { stream, documents, .. } = &shard.table;
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let Shard { stream, documents, .. } = shard.shard();
         let numbers: FxHashMap<u64, u32> =
             (0..documents.len()).map(|number| (documents.hash(number), number)).collect();
         let quote = |(index, &(place, is_whole)): (usize, &(Place, bool))| {

@@ -1,7 +1,7 @@
 //! Decides whether the gap between two words is a break.
 
 use super::fold::fold;
-use super::words::is_han;
+use super::words::is_ignorable;
 
 /// Where the break is in `gap`, if it holds one: the byte offset at which the sentence or line has ended,
 /// closing quotes included. `before` and `after` are the words on either side, in any letter case.
@@ -19,7 +19,8 @@ fn find_break(before: &str, gap: &str, after: &str) -> Option<usize> {
     // The offset of the last stop, for as long as only closers follow it.
     let mut stop = None;
     let mut ended = false;
-    for (offset, c) in gap.char_indices() {
+    let visible = || gap.char_indices().filter(|&(_, c)| !is_ignorable(c));
+    for (offset, c) in visible() {
         if is_line_break(c) {
             return Some(offset);
         } else if needs_space(c) || needs_no_space(c) {
@@ -29,7 +30,7 @@ fn find_break(before: &str, gap: &str, after: &str) -> Option<usize> {
             return Some(offset);
         } else if c.is_whitespace() {
             match stop.take() {
-                Some(0) if gap.starts_with('.') && is_abbreviation(before, after) => {}
+                Some(stop) if visible().next() == Some((stop, '.')) && is_abbreviation(before, after) => {}
                 Some(_) => return Some(offset),
                 None => {}
             }
@@ -63,7 +64,7 @@ fn is_closer(c: char) -> bool {
 fn is_abbreviation(before: &str, after: &str) -> bool {
     let before = fold(before);
     let mut letters = before.chars();
-    if letters.next().is_some_and(|c| c.is_lowercase() && !is_han(c)) && letters.next().is_none() {
+    if letters.next().is_some_and(|c| c.is_lowercase()) && letters.next().is_none() {
         // An initial, unless what follows hardly ever continues one: "in World War I. The".
         return !OPENERS.contains(&fold(after).as_str());
     }

@@ -6,7 +6,10 @@ use std::sync::OnceLock;
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-/// The form in which words are compared: the same for every letter case, composed or decomposed.
+use super::words::is_ignorable;
+
+/// The form in which words are compared: the same for every letter case, composed or decomposed, with or without
+/// ignorable characters.
 pub fn fold(word: &str) -> String {
     let mut folded = String::new();
     fold_into(word, &mut folded);
@@ -31,7 +34,17 @@ pub fn fold_into(word: &str, out: &mut String) {
 
 pub(super) fn fold_in_full(word: &str) -> impl Iterator<Item = char> {
     // Going through capitals joins letters that share one: "ß" and "ss", "ς" and "σ".
-    word.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc()
+    let visible = word.chars().filter(|&c| !is_ignorable(c)).nfd();
+    let folded =
+        visible.flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    // Turkish "İ" is the capital of "i", and leaves its dot behind.
+    let mut is_after_i = false;
+    let is_kept = move |&c: &char| {
+        let is_dot = is_after_i && c == '\u{307}';
+        is_after_i = is_dot || c == 'i';
+        !is_dot
+    };
+    folded.filter(is_kept).nfc()
 }
 
 /// The fold of a Latin, Greek, Cyrillic or common Han letter, if it is one letter whatever its neighbours are.
@@ -44,9 +57,25 @@ fn fold_alone(c: char) -> Option<char> {
     })
 }
 
-/// `text` with its accents composed and its letter case kept.
+/// `text` with its accents composed, without ignorable characters, and with its letter case kept. The joiners that
+/// Persian and the scripts of India are spelt with stay.
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if text.is_ascii() || is_nfc(text) && !text.contains(is_ignorable) {
+        return Cow::Borrowed(text);
+    }
+    let is_spelling = |&(before, c): &(char, char)| {
+        !is_ignorable(c) || matches!((before, c), ('\u{600}'..='\u{DFF}', '\u{200C}' | '\u{200D}'))
+    };
+    Cow::Owned(
+        [' ']
+            .into_iter()
+            .chain(text.chars())
+            .zip(text.chars())
+            .filter(is_spelling)
+            .map(|(_, c)| c)
+            .nfc()
+            .collect(),
+    )
 }
 
 /// How a word is capitalised.

@@ -17,11 +17,11 @@ pub use phrase::{
     sentences, symbols,
 };
 pub(crate) use plain::{PLAIN_BYTES, plain_words};
-pub(crate) use words::is_han;
-pub use words::{Word, edges, has_words, is_word_char, words};
+pub(crate) use words::is_unspaced;
+pub use words::{Word, edges, has_words, is_word_char, joins_words, words};
 
 /// Changes whenever a text could be split or folded differently. Shards record it.
-pub const TOKENISER_VERSION: u32 = 1;
+pub const TOKENISER_VERSION: u32 = 2;
 
 /// The version of Unicode that says what a letter is and how it folds. Shards record it.
 pub const UNICODE_VERSION: (u8, u8, u8) = char::UNICODE_VERSION;

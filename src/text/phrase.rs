@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::char::is_combining_mark;
 
+use super::words::is_ignorable;
 use super::{Word, break_in, edges, fold_into, has_words, may_break, words};
 use crate::{Error, Result};
 
@@ -104,7 +105,8 @@ impl Pattern {
     /// Whether no word and no break can form across the edges of the slot, unless an instance brings a stop.
     pub(crate) fn keeps_apart(&self) -> bool {
         let separates = |side: &str, gap: &str| {
-            let can_join = gap.contains(|c| matches!(c, '+' | '#') || is_combining_mark(c));
+            let can_join =
+                gap.contains(|c| matches!(c, '+' | '#') || is_combining_mark(c) || is_ignorable(c));
             !can_join && !(has_words(side) && (gap.is_empty() || may_break(gap)))
         };
         separates(&self.left, edges(&self.left).1) && separates(&self.right, edges(&self.right).0)

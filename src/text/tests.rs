@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::words::is_han;
+use super::words::is_ignorable;
 use super::*;
 
 #[test]
@@ -21,6 +21,12 @@ fn splits_and_folds_as_documented() {
         ("No. 5 said no. Then", "no 5 said no . then"),
         ("3.5 at example.org, etc., too", "3 5 at example org etc too"),
         ("你好。再见", "你 好 . 再 见"),
+        ("Ams\u{AD}ter\u{200B}dam\u{200E}.\u{FEFF} St\u{2060}. Louis", "amsterdam . st louis"),
+        ("İstanbul DİYARBAKIR Diyarbakır", "istanbul diyarbakir diyarbakir"),
+        ("Issue#5, order# 7, F#m and C#/.NET", "issue 5 order 7 f# m and c# net"),
+        ("新しいLinuxでラーメン", "新 し い linux で ラ ー メ ン"),
+        ("รักกรุง๑๒ ខ្មែរ", "รั ก ก รุ ง ๑๒ ខ្ មែ រ"),
+        ("القـــاهرة ـــ هـ", "القاهرة ه"),
         ("... \n ❤\u{FE0F}", ""),
     ] {
         assert_eq!(key(text), expected, "{text:?}");
@@ -42,7 +48,7 @@ fn a_pattern_has_exactly_one_slot() {
 
 #[test]
 fn every_letter_folds_alike_in_any_case_and_form() {
-    for c in (char::MIN..='\u{1FFFF}').filter(|&c| is_word_char(c) && !is_han(c)) {
+    for c in (char::MIN..='\u{1FFFF}').filter(|&c| is_word_char(c) && !is_unspaced(c)) {
         let word = c.to_string();
         for variant in [word.to_uppercase(), word.to_lowercase(), word.nfd().collect()] {
             assert_eq!(key(&variant), key(&word), "{c:?}");
@@ -56,10 +62,13 @@ fn naive_words(text: &str) -> Vec<String> {
     while let Some(start) = rest.find(is_word_char) {
         let mut chars = rest[start..].chars();
         let first = chars.next().unwrap();
-        let continues = |&c: &char| is_combining_mark(c) || !is_han(first) && !is_han(c) && is_word_char(c);
-        let mut word: String = std::iter::once(first).chain(chars.take_while(continues)).collect();
+        let continues =
+            |&c: &char| is_combining_mark(c) || is_ignorable(c) || joins_words(first) && joins_words(c);
+        let word: String = std::iter::once(first).chain(chars.take_while(continues)).collect();
+        let mut word = word.trim_end_matches(is_ignorable).to_owned();
         let tail = &rest[start + word.len()..];
-        word.extend(["++", "#"].into_iter().find(|suffix| !is_han(first) && tail.starts_with(suffix)));
+        let suffixes = if ["a", "Z"].contains(&&*word) { &["++", "#"][..] } else { &["++"] };
+        word.extend(suffixes.iter().copied().find(|suffix| joins_words(first) && tail.starts_with(suffix)));
         rest = &rest[start + word.len()..];
         words.push(word);
     }
@@ -80,6 +89,12 @@ fn awkward_text() -> impl Strategy<Value = String> {
         "ß",
         "İ",
         "中",
+        "が",
+        "กุ",
+        "\u{AD}",
+        "\u{200B}",
+        "\u{FE0F}",
+        "ـ",
         " ",
         " ",
         ".",

@@ -44,12 +44,50 @@ pub fn edges(text: &str) -> (&str, &str) {
 /// Whether a word can start with `c`. A combining mark cannot: it belongs to the symbol before it, so
 /// that "≠" and its decomposed form both hold no word.
 pub fn is_word_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || !c.is_ascii() && c.is_alphanumeric() && !is_combining_mark(c)
+    c.is_ascii_alphanumeric()
+        || !c.is_ascii() && c.is_alphanumeric() && !is_combining_mark(c) && !is_ignorable(c)
 }
 
-/// Whether `c` is a Han character, each of which is a word.
-pub(crate) fn is_han(c: char) -> bool {
-    matches!(c as u32, 0x3007 | 0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF)
+/// Whether `c` is a letter or a digit that makes one word with those beside it.
+pub fn joins_words(c: char) -> bool {
+    is_word_char(c) && !is_unspaced(c)
+}
+
+/// Whether `c` is a letter of a script that puts no space between words. Each of those is a word.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    match c as u32 {
+        ..0xE00 => false,
+        // Han, and its marks of iteration and its zero.
+        0x3005..=0x3007 | 0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF => true,
+        // Kana, Bopomofo and Yi.
+        0x3040..=0x312F
+        | 0x31A0..=0x31BF
+        | 0x31F0..=0x31FF
+        | 0xA000..=0xA48F
+        | 0xFF66..=0xFF9F
+        | 0x1AFF0..=0x1B16F => true,
+        // Thai, Lao, Myanmar, Khmer, the Tai scripts, Balinese and Javanese. Their digits make numbers, as others do.
+        0xE00..=0xEFF
+        | 0x1000..=0x109F
+        | 0x1780..=0x17FF
+        | 0x1950..=0x19DF
+        | 0x1A20..=0x1AAF
+        | 0x1B00..=0x1B7F
+        | 0xA980..=0xA9FF
+        | 0xAA60..=0xAADF => !c.is_numeric(),
+        _ => false,
+    }
+}
+
+/// Whether `c` makes no difference to a word: it is invisible, like a soft hyphen, or it is the tatweel, which only
+/// stretches Arabic letters. The invisible ones are Unicode's Default_Ignorable_Code_Point.
+pub(super) fn is_ignorable(c: char) -> bool {
+    matches!(
+        c as u32,
+        0xAD | 0x34F | 0x61C | 0x640 | 0x115F | 0x1160 | 0x17B4 | 0x17B5 | 0x180B..=0x180F | 0x200B..=0x200F
+            | 0x202A..=0x202E | 0x2060..=0x206F | 0x3164 | 0xFE00..=0xFE0F | 0xFEFF | 0xFFA0 | 0xFFF0..=0xFFF8
+            | 0x1BCA0..=0x1BCA3 | 0x1D173..=0x1D17A | 0xE0000..=0xE0FFF
+    )
 }
 
 struct Words<'a> {
@@ -115,17 +153,28 @@ pub(super) fn alphanumeric(sixteen: [u8; 16]) -> u32 {
 fn word_length(text: &str, known: usize) -> usize {
     let mut end = known;
     if !text.as_bytes()[known].is_ascii() {
+        // An ignorable character is part of the word only if the word goes on after it.
         let run = |from: usize, continues: fn(char) -> bool| {
-            text[from..].find(|c| !continues(c)).map_or(text.len(), |length| from + length)
+            let visible = text[from..].char_indices().filter(|&(_, c)| !is_ignorable(c));
+            visible
+                .take_while(|&(_, c)| continues(c))
+                .last()
+                .map_or(from, |(offset, c)| from + offset + c.len_utf8())
         };
-        if let Some(han) = text.chars().next().filter(|&c| is_han(c)) {
-            return run(han.len_utf8(), is_combining_mark);
+        if let Some(letter) = text.chars().next().filter(|&c| is_unspaced(c)) {
+            return run(letter.len_utf8(), is_combining_mark);
         }
-        end = run(known, |c| is_word_char(c) && !is_han(c) || !c.is_ascii() && is_combining_mark(c));
+        end = run(known, |c| joins_words(c) || !c.is_ascii() && is_combining_mark(c));
     }
     match text.as_bytes()[end..] {
-        [b'#', ..] => end + 1,
+        [b'#', ..] if takes_sharp(&text[..end]) => end + 1,
         [b'+', b'+', ..] => end + 2,
         _ => end,
     }
+}
+
+/// Whether a `#` after `word` makes a name or a note of it, as in "C#". After any other it marks a number or a tag.
+fn takes_sharp(word: &str) -> bool {
+    // I, K and S are left out, since letters beyond ASCII fold to them.
+    matches!(word.as_bytes(), [letter] if letter.is_ascii_alphabetic() && !b"iks".contains(&letter.to_ascii_lowercase()))
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::labels::{Labels, Term};
 use crate::Result;
-use crate::index::{Shard, Table, WordId};
+use crate::index::{Member, Shard, WordId};
 use crate::names::{Key, Kind, Lexicon, Mark, Name, Names, Reader, Role, Sentence, Shape, for_each_cue, mix};
 use crate::query::{Corpus, Engine, Request, merge_sorted};
 use crate::survey::sample::{self, Item};
@@ -135,15 +135,15 @@ pub(super) struct FindSightings {
 
 impl Request for FindSightings {
     const NAME: &'static str = "sightings";
+    type Part<'a> = Member<'a>;
     /// By term.
     type Answer = Vec<Surroundings>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let table = &shard.table;
-        let words_of = |term: &Term| term.forms.iter().map(|form| table.vocabulary.id(form)).collect();
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let words_of = |term: &Term| term.forms.iter().map(|form| shard.vocabulary.id(form)).collect();
         let words: Vec<Vec<WordId>> = self.labels.terms.iter().map(words_of).collect();
-        let hits: u64 = words.iter().flatten().map(|&word| table.find(&[word]).count().occurrences).sum();
-        let scan = Scan { request: self, reader: Reader::new(table, 2 * NEAR as u64 * hits), words };
+        let hits: u64 = words.iter().flatten().map(|&word| shard.share_of(&shard.find(&[word]))).sum();
+        let scan = Scan { request: self, shard, reader: Reader::new(&shard, 2 * NEAR as u64 * hits), words };
         Ok((0..self.labels.terms.len()).into_par_iter().map(|term| scan.around(term)).collect())
     }
 
@@ -155,6 +155,7 @@ impl Request for FindSightings {
 /// The request in one shard.
 struct Scan<'a> {
     request: &'a FindSightings,
+    shard: Member<'a>,
     reader: Reader<'a>,
     /// By term.
     words: Vec<Vec<WordId>>,
@@ -162,15 +163,15 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn around(&self, term: usize) -> Surroundings {
-        let table = self.reader.table;
+        let shard = self.shard;
         let parts =
-            self.words[term].par_iter().flat_map(|&word| table.positions_in_parts(table.find(&[word])));
+            self.words[term].par_iter().flat_map(|&word| shard.positions_in_parts(&shard.find(&[word])));
         parts.map(|hits| self.around_hits(term, hits)).reduce(Surroundings::default, Surroundings::merge)
     }
 
     fn around_hits(&self, term: usize, hits: impl Iterator<Item = u32>) -> Surroundings {
-        let (FindSightings { lexicon, labels, occurrences, seed }, Table { stream, documents, .. }) =
-            (self.request, self.reader.table);
+        let (FindSightings { lexicon, labels, occurrences, seed }, Shard { stream, documents, .. }) =
+            (self.request, self.reader.shard);
         let Term { has_capital, is_head, .. } = &labels.terms[term];
         let (mut found, mut sentence, mut names) =
             (Surroundings::default(), Sentence::default(), Names::default());
@@ -299,7 +300,7 @@ impl Scene<'_> {
     /// The names that stand alone on the lines after this one, if they are several.
     fn sight_lines(&self, cue: Cue, found: &mut Vec<Sighting>) {
         let (mut line, mut names, mut under) = (Sentence::default(), Names::default(), Vec::new());
-        let end = self.scan.reader.table.documents.range(self.document).end;
+        let end = self.scan.reader.shard.documents.range(self.document).end;
         let mut start = self.sentence.start + self.sentence.words.len() as u32 + 1;
         while start < end && under.len() < LINES_UNDER_HEADING {
             self.scan.reader.read(start..end.min(start + REACH), &mut line);
@@ -332,7 +333,7 @@ impl Scene<'_> {
             slot: request.lexicon.slot(key)?,
             wording: mix(mix(wording, request.seed), cue.shape as u64) as u32,
             cue,
-            place: Place::of(reader.table, self.document, self.sentence, words),
+            place: Place::of(reader.shard, self.document, self.sentence, words),
         })
     }
 }

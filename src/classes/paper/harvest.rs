@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::sample::merge_samples;
 use crate::Result;
-use crate::index::{Shard, Table};
+use crate::index::{Member, Shard};
 use crate::names::{Key, MOST_WORDS, Reader, Slots, spelling};
 use crate::query::{Request, merge_maps};
 use crate::text::Pattern;
@@ -45,10 +45,10 @@ impl Extractor {
     }
 
     /// Calls `visit` with the positions of each name that it finds. No word of the pattern is part of one.
-    fn for_each_name(&self, reader: &Reader, mut visit: impl FnMut(Range<u32>)) {
-        let (table, edges, mut slots) = (reader.table, Slots::new(reader), Slots::new(reader));
+    fn for_each_name(&self, shard: Member, reader: &Reader, mut visit: impl FnMut(Range<u32>)) {
+        let (edges, mut slots) = (Slots::new(reader), Slots::new(reader));
         let [left, right] =
-            [&self.pattern.left, &self.pattern.right].map(|side| table.vocabulary.phrase(side));
+            [&self.pattern.left, &self.pattern.right].map(|side| shard.vocabulary.phrase(side));
         let (before, after) = (left.len() as u32, right.len() as u32);
         let mut visit = |name: Range<u32>| {
             let is_part =
@@ -57,24 +57,24 @@ impl Extractor {
                 visit(name);
             }
         };
-        let (left_hits, right_hits) = (table.find(&left), table.find(&right));
+        let (left_hits, right_hits) = (shard.find(&left), shard.find(&right));
         if after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences {
-            for start in table.positions(left_hits).map(|position| position + before) {
+            for start in shard.positions(&left_hits).map(|position| position + before) {
                 if self.slot == Slot::List {
                     slots.list_starting_at(start).into_iter().for_each(&mut visit);
                 } else if let Some(name) = slots.starting_at(start)
-                    && table.stream.matches(name.end, &right)
+                    && shard.stream.matches(name.end, &right)
                 {
                     visit(name);
                 }
             }
             return;
         }
-        for end in table.positions(right_hits) {
+        for end in shard.positions(&right_hits) {
             match self.slot {
-                // Which side is rarer differs between shards, so this must find just what the loop above does.
+                // Which side is rarer differs between tables, so this must find just what the loop above does.
                 Slot::Name if before > 0 => (end.saturating_sub(MOST_WORDS as u32).max(before)..end)
-                    .filter(|&start| table.stream.matches(start - before, &left))
+                    .filter(|&start| shard.stream.matches(start - before, &left))
                     .filter_map(|start| slots.starting_at(start).filter(|name| name.end == end))
                     .for_each(&mut visit),
                 Slot::Name => slots.ending_at(end).into_iter().for_each(&mut visit),
@@ -110,11 +110,12 @@ pub(super) struct Harvest {
 
 impl Request for Harvest {
     const NAME: &'static str = "harvest";
+    type Part<'a> = Member<'a>;
     /// Each sample is in the order of its hashes, so its start is a smaller sample.
     type Answer = Vec<Vec<Page>>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (Table { stream, documents, .. }, reader) = (&shard.table, Reader::new(&shard.table, 0));
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let (Shard { stream, documents, .. }, reader) = (shard.shard(), Reader::new(shard.shard(), 0));
         let mention = |(_, name): &(u64, Range<u32>)| Mention {
             name: spelling(stream, name.clone()),
             is_doubtful: name.len() == 1 && !stream.word(name.start - 1).is_word(),
@@ -127,7 +128,7 @@ impl Request for Harvest {
         };
         let sample = |extractor: &Extractor| {
             let mut found = Vec::new();
-            extractor.for_each_name(&reader, |name| {
+            extractor.for_each_name(shard, &reader, |name| {
                 let content = documents.hash(documents.at(name.start)).to_le_bytes();
                 found.push((xxh3_64_with_seed(&content, self.random_seed), name));
             });
@@ -160,16 +161,17 @@ pub(super) struct Quote {
 
 impl Request for Quote {
     const NAME: &'static str = "quote";
+    type Part<'a> = Member<'a>;
     /// By the name's number.
     type Answer = BTreeMap<usize, Quotation>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let (Table { stream, documents, .. }, reader) = (&shard.table, Reader::new(&shard.table, 0));
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let (Shard { stream, documents, .. }, reader) = (shard.shard(), Reader::new(shard.shard(), 0));
         let quote = |(extractor, names): &(Extractor, Vec<(String, usize)>)| {
             let numbers: FxHashMap<Key, usize> =
                 names.iter().map(|(name, number)| (Key::of(name), *number)).collect();
             let mut best = BTreeMap::new();
-            extractor.for_each_name(&reader, |name| {
+            extractor.for_each_name(shard, &reader, |name| {
                 let Some(&number) = numbers.get(&Key::of(&stream.text(name.clone()))) else { return };
                 let words = stream.sentence(name.clone(), REACH).len();
                 let rank = (words.abs_diff(IDEAL_WORDS), documents.position_hash(name.start, 0));

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::sample::{merge_samples, shuffled};
 use crate::Result;
 use crate::classes::Settings;
-use crate::index::{Shard, Table};
+use crate::index::{Member, Shard};
 use crate::names::{Reader, Slots};
 use crate::query::{Corpus, Engine, Request};
 use crate::text::{self, Pattern};
@@ -26,12 +26,13 @@ pub(super) struct Contexts {
 
 impl Request for Contexts {
     const NAME: &'static str = "contexts";
+    type Part<'a> = Member<'a>;
     /// A context is folded words of the mention's own sentence.
     type Answer = Vec<Vec<(u64, Pattern)>>;
 
-    fn answer(&self, shard: &Shard) -> Result<Self::Answer> {
-        let table @ Table { stream, vocabulary, documents, .. } = &shard.table;
-        let reader = Reader::new(table, 0);
+    fn answer(&self, shard: Member) -> Result<Self::Answer> {
+        let Shard { stream, vocabulary, documents, .. } = shard.shard();
+        let reader = Reader::new(&shard, 0);
         let words = |range: Range<u32>| range.map(|position| vocabulary.word(stream.word(position)));
         let context = |(hash, name): (u64, Range<u32>)| {
             let around = stream.sentence(name.clone(), self.window);
@@ -47,7 +48,7 @@ impl Request for Contexts {
                 slots.starting_at(name.start).is_some_and(|whole| whole.end > name.end)
                     || slots.ending_at(name.end).is_some_and(|whole| whole.start < name.start)
             };
-            let names = table.positions(table.find(&seed)).map(|start| start..start + seed.len() as u32);
+            let names = shard.positions(&shard.find(&seed)).map(|start| start..start + seed.len() as u32);
             let mut names: Vec<_> =
                 names.map(|name| (documents.position_hash(name.start, self.random_seed), name)).collect();
             names.sort_unstable_by_key(|(hash, _)| *hash);

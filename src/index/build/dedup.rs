@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::inspect::Listed;
 use crate::crawl::Document;
-use crate::index::fulltext::Stored;
+use crate::index::content::Stored;
+use crate::index::content::TextHash;
 use crate::index::ledger::{Duplicate, LeftOut, SourceId};
 use crate::index::manifest::Manifest;
-use crate::index::table::TextHash;
 
 /// The documents of some files, of which one is to be kept for each text that is not in the index.
 pub(super) struct Candidates {
@@ -92,9 +92,9 @@ impl Heirs {
 
     /// The document that takes the place of one with `text`, if any does. Its source's name is yet to be set.
     pub fn inherit(&mut self, text: String) -> Option<Stored> {
-        let (source_hash, Duplicate { record, url, id, .. }) = self.waiting.remove(&TextHash::of(&text))?;
-        self.restored.insert((source_hash.clone(), record));
-        Some(Stored { document: Document { url, text, id, record }, source: String::new(), source_hash })
+        let (source_id, Duplicate { record, url, id, .. }) = self.waiting.remove(&TextHash::of(&text))?;
+        self.restored.insert((source_id.clone(), record));
+        Some(Stored { document: Document { url, text, id, record }, source: String::new(), source_id })
     }
 
     /// Strikes the restored documents off `manifest`'s list. Returns the sources that wait for a text which is

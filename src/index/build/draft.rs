@@ -1,18 +1,20 @@
-//! A writer's copy of the manifest, and the changes to it that rebuild shards from their stored text.
+//! A writer's copy of the manifest, and the changes to it that rebuild shards from their own text.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::BuildOptions;
 use super::dedup::Heirs;
-use super::feed::Item;
+use super::feed::{self, Item};
 use super::names::Names;
+use super::table_writer;
 use super::task::build_shards;
 use crate::Result;
 use crate::index::Shard;
-use crate::index::fulltext::Stored;
+use crate::index::content::Stored;
 use crate::index::ledger::{Reading, SourceId};
-use crate::index::manifest::{Manifest, Renamed, ShardEntry, Step};
-use crate::index::table::TextHash;
+use crate::index::manifest::{Manifest, ShardEntry, Step, TableEntry};
 use crate::progress::{Amount, Progress};
 
 /// Nothing here commits: old and new shards must change places at once, when the manifest is next written.
@@ -20,11 +22,13 @@ pub(super) struct Draft {
     pub manifest: Manifest,
     pub names: Names,
     pub options: BuildOptions,
+    /// For each table that has lost a shard, the files of the tables that its other shards have been given.
+    pub broken_up: Vec<BTreeSet<String>>,
 }
 
 impl Draft {
     pub fn open_shard(&self, entry: &ShardEntry) -> Result<Shard> {
-        Shard::open_listed(&self.names.folder.join(&entry.file), entry)
+        Shard::open(&self.names.folder, entry)
     }
 
     /// Takes out `outdated` sources with their documents, and brings the names of the rest up to date.
@@ -41,8 +45,8 @@ impl Draft {
             }
         }
         let earlier = self.manifest.ledger.settle_names();
-        let ambiguous = self.rename(&earlier);
-        self.rebuild(&ambiguous, Some, "Rebuilding shards", progress)
+        self.rename(&earlier);
+        Ok(())
     }
 
     /// Takes out the documents of `sources`. Returns what [`Heirs::settle`] does.
@@ -59,20 +63,14 @@ impl Draft {
             if heirs.is_empty() {
                 break;
             }
-            let shard = self.open_shard(entry)?;
-            if !affected.contains(&entry.file) {
-                shard.table.text_hashes().iter().for_each(|&text| heirs.dismiss(text));
-                continue;
-            }
-            for stored in shard.fulltext()?.stored()? {
-                let Stored { document, source_hash, .. } = stored?;
-                if !sources.contains(&source_hash) {
-                    heirs.dismiss(TextHash::of(&document.text));
-                }
-            }
+            let documents = &self.open_shard(entry)?.documents;
+            let staying = (0..)
+                .zip(documents.texts())
+                .filter(|&(number, _)| !sources.contains(documents.ledger_id(number)));
+            staying.for_each(|(_, &text)| heirs.dismiss(text));
         }
         let keep = |stored: Stored| {
-            if sources.contains(&stored.source_hash) {
+            if sources.contains(&stored.source_id) {
                 heirs.inherit(stored.document.text)
             } else {
                 Some(stored)
@@ -83,26 +81,13 @@ impl Draft {
         Ok(heirs.settle(&mut self.manifest))
     }
 
-    /// Notes in each shard's entry which of its sources had `earlier` names. Returns the shards for which that
-    /// will not do, because a ledger of version 1 gave two of their sources one name.
-    fn rename(&mut self, earlier: &BTreeMap<SourceId, String>) -> BTreeSet<String> {
+    /// Notes the new names of the sources that had `earlier` ones in the entry of each shard that holds them.
+    pub fn rename(&mut self, earlier: &BTreeMap<SourceId, String>) {
         let Manifest { summary, ledger, .. } = &mut self.manifest;
-        let mut ambiguous = BTreeSet::new();
         for entry in summary.shards.iter_mut().filter(|_| !earlier.is_empty()) {
-            let mut stored_names = BTreeSet::new();
-            for id in ledger.holdings[&entry.file].keys() {
-                let to = ledger.sources[id].name.clone();
-                let renamed = entry.renamed.remove(id).map(|renamed| renamed.from);
-                let from = renamed.unwrap_or_else(|| earlier.get(id).unwrap_or(&to).clone());
-                if !stored_names.insert(from.clone()) {
-                    ambiguous.insert(entry.file.clone());
-                }
-                if from != to {
-                    entry.renamed.insert(id.clone(), Renamed { from, to });
-                }
-            }
+            let renamed = ledger.holdings[&entry.file].keys().filter(|id| earlier.contains_key(*id));
+            entry.renamed.extend(renamed.map(|id| (id.clone(), ledger.sources[id].name.clone())));
         }
-        ambiguous
     }
 
     /// Replaces the shards in `files` with new ones, which hold what `keep` makes of their documents.
@@ -118,46 +103,82 @@ impl Draft {
         }
         let entries = self.manifest.summary.shards.iter().filter(|entry| files.contains(&entry.file));
         let shards: Vec<Shard> = entries.map(|entry| self.open_shard(entry)).collect::<Result<_>>()?;
-        let sources = &self.manifest.ledger.sources;
-        let named = |_: &Shard, _, stored| {
-            let mut stored = keep(stored)?;
-            if let Some(source) = sources.get(&stored.source_hash) {
-                stored.source.clone_from(&source.name);
-            }
-            Some(stored)
-        };
-        let steps = self.rewrite(&shards, named, stage, progress)?;
-        self.manifest.summary.shards.retain(|entry| !files.contains(&entry.file));
-        self.manifest.ledger.holdings.retain(|file, _| !files.contains(file));
-        steps.iter().for_each(|step| self.manifest.apply(step));
-        Ok(())
+        progress
+            .stage(stage, Amount::Steps(shards.iter().map(|shard| u64::from(shard.documents.len())).sum()));
+        let kept = documents_of(&shards, |_, _| true).filter_map(|stored| {
+            progress.advance(1);
+            stored.map(&mut keep).transpose()
+        });
+        self.replace(files, kept, progress)
     }
 
-    /// Builds new shards from what `keep` makes of each document of `shards`, given its shard and its number.
-    pub fn rewrite(
-        &self,
-        shards: &[Shard],
-        mut keep: impl FnMut(&Shard, u32, Stored) -> Option<Stored> + Send,
-        stage: &str,
+    /// Replaces the shards in `files` with new ones of `documents`. A table that loses a shard is broken up.
+    pub fn replace(
+        &mut self,
+        files: &BTreeSet<String>,
+        documents: impl Iterator<Item = Result<Stored>> + Send,
         progress: &dyn Progress,
-    ) -> Result<Vec<Step>> {
-        progress.stage(
-            stage,
-            Amount::Steps(shards.iter().map(|shard| u64::from(shard.table.documents.len())).sum()),
-        );
-        let stores = shards
-            .iter()
-            .map(|shard| Ok((0..).zip(shard.fulltext()?.stored()?).map(move |stored| (shard, stored))));
-        let stores: Vec<_> = stores.collect::<Result<_>>()?;
-        let feed = stores.into_iter().flatten().filter_map(|(shard, (number, stored))| {
-            progress.advance(1);
-            stored.map(|stored| keep(shard, number, stored).map(Item::Document)).transpose()
-        });
-        let mut steps = Vec::new();
-        build_shards(&self.names, &self.options.fitted(1)?, feed, progress, |step| {
-            steps.push(step);
-            Ok(())
-        })?;
-        Ok(steps)
+    ) -> Result<()> {
+        let (sources, mut steps) = (&self.manifest.ledger.sources, Vec::<Step>::new());
+        let named = |mut stored: Stored| {
+            if let Some(source) = sources.get(&stored.source_id) {
+                stored.source.clone_from(&source.name);
+            }
+            Item::Document(stored)
+        };
+        build_shards(
+            &self.names,
+            &self.options.fitted(1)?,
+            documents.map(|stored| stored.map(named)),
+            progress,
+            |step| {
+                steps.push(step);
+                Ok(())
+            },
+        )?;
+        let Manifest { summary, ledger, .. } = &mut self.manifest;
+        summary.shards.retain(|entry| !files.contains(&entry.file));
+        ledger.holdings.retain(|file, _| !files.contains(file));
+        let is_broken = |table: &mut TableEntry| table.shards.iter().any(|file| files.contains(file));
+        let broken: Vec<TableEntry> = summary.tables.extract_if(.., is_broken).collect();
+        steps.iter().for_each(|step| self.manifest.apply(step));
+        broken.iter().try_for_each(|table| self.break_up(table, progress))
     }
+
+    /// Gives each shard that is left of `table` a table of its own.
+    fn break_up(&mut self, table: &TableEntry, progress: &dyn Progress) -> Result<()> {
+        let entries = self.manifest.summary.shards.iter().filter(|entry| table.shards.contains(&entry.file));
+        let entries: Vec<&ShardEntry> = entries.collect();
+        if entries.is_empty() {
+            return Ok(());
+        }
+        progress.stage(
+            "Sorting the rest of a table",
+            Amount::Steps(entries.iter().map(|entry| entry.words).sum()),
+        );
+        let sort = |entry: &&ShardEntry| {
+            progress.checkpoint()?;
+            let table = table_writer::sort(&self.names, &entry.file, self.open_shard(entry)?.word_text());
+            table.inspect(|_| progress.advance(entry.words))
+        };
+        let largest = entries.iter().map(|entry| entry.words).max().unwrap_or(0);
+        let at_a_time = self.options.fitted(1)?.memory / table_writer::memory_to_sort(largest);
+        let mut tables = Vec::new();
+        for some in entries.chunks(at_a_time.max(1) as usize) {
+            tables.extend(some.par_iter().map(sort).collect::<Result<Vec<_>>>()?);
+        }
+        self.broken_up.push(tables.iter().map(|table| table.file.clone()).collect());
+        self.manifest.summary.tables.extend(tables);
+        Ok(())
+    }
+}
+
+/// Those documents of `shards` that are `wanted`, given their shard and their number.
+pub(super) fn documents_of<'a>(
+    shards: impl IntoIterator<Item = &'a Shard, IntoIter: Send>,
+    wanted: impl Fn(&Shard, u32) -> bool + Copy + Send,
+) -> impl Iterator<Item = Result<Stored>> + Send {
+    shards
+        .into_iter()
+        .flat_map(move |shard| feed::or_error(shard.stored(move |number| wanted(shard, number))))
 }

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::crawl::{Document, Entry, ReadOptions, Reader};
-use crate::index::fulltext::Stored;
+use crate::index::content::Stored;
+use crate::index::content::TextHash;
 use crate::index::ledger::{Duplicate, Reading, SourceId};
 use crate::index::manifest::Ended;
 use crate::index::storage::memory_allowed;
-use crate::index::table::TextHash;
 use crate::progress::Progress;
 
 pub(super) enum Item {
@@ -54,7 +54,7 @@ impl<'a> FileFeed<'a> {
     fn item(&self, document: Document) -> Item {
         let Pending { name, source, duplicates, .. } = self.file;
         if duplicates.binary_search(&document.record).is_err() {
-            return Item::Document(Stored { document, source: name.clone(), source_hash: source.clone() });
+            return Item::Document(Stored { document, source: name.clone(), source_id: source.clone() });
         }
         let Document { url, text, id, record } = document;
         Item::Duplicate(source.clone(), Duplicate { text: TextHash::of(&text), record, url, id })
@@ -111,12 +111,18 @@ pub(super) fn of_files<'a>(
     progress: &'a dyn Progress,
 ) -> impl Iterator<Item = Result<Item>> + Send {
     files.iter().flat_map(move |file| {
-        let (feed, error) = match Reader::open_within(memory_allowed(), &file.path, options) {
-            Ok(reader) => (Some(FileFeed::new(file, reader, progress)), None),
-            Err(error) => (None, Some(error)),
-        };
-        feed.into_iter().flatten().map(Ok).chain(error.map(Err))
+        let reader = Reader::open_within(memory_allowed(), &file.path, options);
+        or_error(reader.map(|reader| FileFeed::new(file, reader, progress)))
     })
+}
+
+/// The `items`, or the one error in their place.
+pub(super) fn or_error<I: Iterator>(items: Result<I>) -> impl Iterator<Item = Result<I::Item>> {
+    let (items, error) = match items {
+        Ok(items) => (Some(items), None),
+        Err(error) => (None, Some(error)),
+    };
+    items.into_iter().flatten().map(Ok).chain(error.map(Err))
 }
 
 /// Takes items from `feed` until they hold about `bytes` bytes. Empty only at the end.

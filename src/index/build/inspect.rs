@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::Result;
 use crate::crawl::{Content, Digest, Entry, ReadOptions, Reader, Unpacked};
 use crate::error::At;
+use crate::index::content::TextHash;
 use crate::index::storage::memory_allowed;
-use crate::index::table::TextHash;
 use crate::progress::Progress;
 
 const BUFFER_BYTES: usize = 1 << 18;

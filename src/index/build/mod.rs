@@ -1,7 +1,8 @@
 //! Adds files to an index.
 //!
 //! A [`Writer`] holds the lock and the manifest, and plans `Task`s. A task reads files and builds shards,
-//! on this machine or on another, and reports each as a `Step`, which the writer commits.
+//! on this machine or on another, and reports each as a `Step`, which the writer commits. Each new shard
+//! has a table of its own, and in the end the writer has tables merged.
 
 mod dedup;
 mod draft;
@@ -9,6 +10,7 @@ mod feed;
 mod identify;
 mod inspect;
 mod lock;
+mod merging;
 mod names;
 mod place;
 mod plan;
@@ -16,9 +18,11 @@ mod recognise;
 mod remote;
 mod shard_writer;
 mod succession;
+mod table_writer;
 mod task;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod writer;
 
 use serde::{Deserialize, Serialize};
@@ -30,6 +34,9 @@ use crate::crawl::ReadOptions;
 use crate::index::memory_allowed;
 use crate::{Error, Result};
 
+/// The program, the buffers of files, and tantivy's empty tables.
+const FIXED_MEMORY: u64 = 50_000_000;
+
 /// How an index is built.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BuildOptions {
@@ -37,7 +44,9 @@ pub struct BuildOptions {
     pub read: ReadOptions,
     /// A shard is closed once it has this many words, or [`Self::MOST_SHARD_WORDS`].
     pub shard_words: u64,
-    /// The bytes of memory that the build may use. Less memory makes smaller shards. It uses less than this
+    /// Tables are merged only up to this many words, or [`Self::MOST_TABLE_WORDS`].
+    pub table_words: u64,
+    /// The bytes of memory that the build may use. Less memory makes smaller shards and tables. It uses less than this
     /// where the machine, the control group or `ulimit` allows less.
     pub memory: u64,
     /// Whether to leave out each document whose text is already in the index.
@@ -47,6 +56,8 @@ pub struct BuildOptions {
 impl BuildOptions {
     /// The largest shard.
     pub const MOST_SHARD_WORDS: u64 = 128_000_000;
+    /// The largest table.
+    pub const MOST_TABLE_WORDS: u64 = 128_000_000_000;
     /// Enough for the largest shard of ordinary text.
     pub const DEFAULT_MEMORY: u64 = 4 << 30;
     /// A build cannot be held to less than this.
@@ -89,6 +100,7 @@ impl Default for BuildOptions {
         Self {
             read: ReadOptions::default(),
             shard_words: Self::MOST_SHARD_WORDS,
+            table_words: Self::MOST_TABLE_WORDS,
             memory: Self::DEFAULT_MEMORY,
             dedup: false,
         }

@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::At;
+use crate::index::storage::Stamp;
 
 const SHARD: &str = "shard";
+const TABLE: &str = "table";
 const JOURNAL: &str = "journal";
 const TEMPORARY: &str = "tmp";
 
@@ -23,6 +25,10 @@ pub(super) struct Names {
 impl Names {
     pub fn new_shard(&self) -> String {
         self.fresh(SHARD)
+    }
+
+    pub fn new_table(&self) -> String {
+        self.fresh(TABLE)
     }
 
     pub fn new_journal(&self) -> String {
@@ -53,13 +59,31 @@ impl Names {
         parts.is_some_and(|(random, extension)| {
             random.len() == 16
                 && u64::from_str_radix(random, 16).is_ok()
-                && [SHARD, JOURNAL, TEMPORARY].contains(&extension)
+                && [SHARD, TABLE, JOURNAL, TEMPORARY].contains(&extension)
         })
     }
 }
 
 pub(super) fn random_id() -> String {
     format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+}
+
+/// A path that is deleted when this is dropped, unless it has been kept.
+pub(super) struct Unfinished(pub PathBuf);
+
+impl Unfinished {
+    /// Keeps the file, and gives its time of change.
+    pub fn keep(self) -> Result<Option<Stamp>> {
+        let changed = Stamp::of_change(&fs::metadata(&self.0).at(&self.0)?);
+        std::mem::forget(self);
+        Ok(changed)
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        remove(&self.0);
+    }
 }
 
 /// Deletes a file or a scratch folder. One that stays only takes up room, and the next writer tries again.

@@ -1,10 +1,12 @@
 //! Works out how the files of a build are shared out, and what should be merged afterwards.
 
+use std::collections::BTreeSet;
+
 use super::feed::Pending;
-use crate::index::manifest::ShardEntry;
+use crate::index::manifest::{ShardEntry, Summary};
 
 /// Deals `files` out into at most `most` runs of about the same size, each likely to fill a shard of
-/// `shard_words` words. Every shard costs each later count a search, so small input is not split for speed.
+/// `shard_words` words. Several shards must be merged, so small input is not split for speed.
 pub(super) fn share_out(files: Vec<Pending>, most: usize, shard_words: u64) -> Vec<Vec<Pending>> {
     /// Of compressed text. Where a word takes more, a run's shard is smaller than it could be.
     const BYTES_PER_WORD: u64 = 2;
@@ -21,18 +23,26 @@ pub(super) fn share_out(files: Vec<Pending>, most: usize, shard_words: u64) -> V
     shares
 }
 
-/// The smallest shards, if they should become one. A shard joins those below it only if they are half its
-/// size together, so a document is rewritten a logarithmic number of times however often files are added.
-pub(super) fn to_merge(shards: &[ShardEntry], shard_words: u64) -> Vec<String> {
-    /// A shard this small is rewritten in a moment.
+/// Whether something of so many `words` should be merged with smaller things that have `below` words together. They
+/// must be half its size, so a document is rewritten a logarithmic number of times however often files are added.
+pub(super) fn joins(words: u64, below: u64) -> bool {
+    /// So few words are rewritten in a moment.
     const TINY: u64 = 1 << 20;
-    let mut small: Vec<&ShardEntry> = shards.iter().filter(|shard| !shard.full).collect();
+    words <= TINY.max(2 * below)
+}
+
+/// The smallest shards, if they should become one. Those that share a table stay, since it would have to be built again.
+pub(super) fn shards_to_merge(summary: &Summary, shard_words: u64) -> BTreeSet<String> {
+    let tables = summary.tables.iter().filter(|table| table.shards.len() == 1);
+    let alone: BTreeSet<&String> = tables.flat_map(|table| &table.shards).collect();
+    let mut small: Vec<&ShardEntry> =
+        summary.shards.iter().filter(|shard| !shard.full && alone.contains(&shard.file)).collect();
     small.sort_by_key(|shard| shard.words);
     let (mut words, mut count) = (0, 0);
     for (index, shard) in small.iter().enumerate() {
         if words + shard.words > shard_words {
             break;
-        } else if index > 0 && shard.words <= TINY.max(2 * words) {
+        } else if index > 0 && joins(shard.words, words) {
             count = index + 1;
         }
         words += shard.words;

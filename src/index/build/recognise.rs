@@ -10,9 +10,9 @@ use super::identify::{Given, Identified};
 use super::inspect::ListTexts;
 use super::remote::{Inspector, Order};
 use crate::Result;
+use crate::index::content::TextHash;
 use crate::index::ledger::{Place, SourceId};
 use crate::index::manifest::Manifest;
-use crate::index::table::TextHash;
 
 impl Draft {
     /// Notes that a new file continues such a source if it has that source's file name and all its texts.
@@ -69,8 +69,8 @@ impl Draft {
         for entry in summary.shards.iter().filter(|entry| ledger.holdings[&entry.file].keys().any(is_wanted))
         {
             let shard = self.open_shard(entry)?;
-            for (number, &text) in (0..).zip(shard.table.text_hashes().iter()) {
-                if let Some(&id) = sources.get(shard.table.documents.source(number)) {
+            for (number, &text) in (0..).zip(shard.documents.texts()) {
+                if let Some(&id) = sources.get(shard.documents.source(number)) {
                     texts.entry(id).or_default().push(text);
                 }
             }

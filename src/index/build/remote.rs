@@ -1,4 +1,4 @@
-//! Has other machines read the files of a build. The writer's machine reads none that is new.
+//! Has other machines read the files of a build, and merge its tables. The writer's machine reads none that is new.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::inspect::{Inspection, ListTexts, Survey, Unpack};
+use super::merging::{Merge, MergePlanner};
 use super::task::Task;
 use crate::Result;
 use crate::index::codec;
@@ -31,6 +32,8 @@ pub(super) enum Order {
     Unpack(Vec<Unpack>),
     ListTexts(Vec<ListTexts>),
     Build(Task),
+    PlanMerges(MergePlanner),
+    Merge(Merge),
 }
 
 /// Does what a writer has asked of its [`Builders`]. An order can safely be carried out more than once.
@@ -50,6 +53,8 @@ pub fn carry_out(order: &[u8], progress: &dyn Progress) -> Result<Vec<u8>> {
             })?;
             codec::encode(&(number, steps))
         }
+        Order::PlanMerges(planner) => codec::encode(&(number, planner.run(rayon::current_num_threads())?)),
+        Order::Merge(merge) => codec::encode(&(number, merge.run(progress)?)),
     })
 }
 

@@ -1,23 +1,19 @@
-//! Builds one shard, its two halves side by side.
+//! Builds one shard, and its table beside it.
 
 use std::collections::VecDeque;
-use std::fs;
-use std::path::PathBuf;
 
-use super::BuildOptions;
 use super::feed::Item;
-use super::names::{self, Names};
+use super::names::{Names, Unfinished};
+use super::{BuildOptions, FIXED_MEMORY, table_writer};
 use crate::Result;
-use crate::error::At;
-use crate::index::fulltext::{FullTextWriter, Stored};
+use crate::index::content::{Intake, Numbered, Stored};
+use crate::index::fulltext::FullTextFiles;
 use crate::index::ledger::{Holdings, LeftOut};
 use crate::index::manifest::{Ended, ShardEntry, Step};
-use crate::index::storage::{SectionWriter, Stamp};
-use crate::index::table::Intake;
+use crate::index::storage::SectionWriter;
+use crate::index::table::sort;
 use crate::index::{Shard, site};
 
-/// The program, the buffers of files, and tantivy's empty tables.
-const FIXED_MEMORY: u64 = 50_000_000;
 /// Offsets into strings have 32 bits.
 const MOST_STRING_BYTES: usize = 2 << 30;
 
@@ -26,25 +22,8 @@ pub(super) fn memory_for(words: u64) -> u64 {
     FIXED_MEMORY + words * 32
 }
 
-pub(super) struct ShardWriter {
-    text: Text,
-    fulltext: FullTextWriter,
-    /// Documents that have been tokenised, with their hosts. They are stored while the next are tokenised.
-    unstored: Vec<(Stored, String)>,
-    scratch: Removed,
-}
-
-/// A path that is deleted when this is dropped.
-struct Removed(PathBuf);
-
-impl Drop for Removed {
-    fn drop(&mut self) {
-        names::remove(&self.0);
-    }
-}
-
 /// The documents that have been tokenised.
-struct Text {
+pub(super) struct ShardWriter {
     intake: Intake,
     entry: ShardEntry,
     holdings: Holdings,
@@ -56,9 +35,8 @@ struct Text {
 }
 
 impl ShardWriter {
-    pub fn create(names: &Names, options: &BuildOptions) -> Result<Self> {
-        let scratch = Removed(names.new_temporary());
-        let text = Text {
+    pub fn new(names: &Names, options: &BuildOptions) -> Self {
+        Self {
             intake: Intake::new(),
             entry: ShardEntry { file: names.new_shard(), ..ShardEntry::default() },
             holdings: Holdings::new(),
@@ -67,105 +45,57 @@ impl ShardWriter {
             most_words: options.shard_words(),
             // The documents on their way in take a few hundredths.
             most_memory: options.memory.saturating_sub(FIXED_MEMORY + options.memory / 32),
-        };
-        Ok(Self { text, fulltext: FullTextWriter::create(&scratch.0)?, unstored: Vec::new(), scratch })
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.text.entry.documents == 0
+        self.entry.documents == 0
     }
 
     pub fn is_full(&self) -> bool {
-        self.text.entry.full
+        self.entry.full
     }
 
     /// A bound on the memory that it holds now.
     pub fn memory(&self) -> u64 {
-        self.text.intake.memory() as u64 + FIXED_MEMORY
+        self.intake.memory() as u64 + FIXED_MEMORY
+    }
+
+    /// A bound on the memory that the shard takes from now until it is written.
+    fn peak_memory(&self) -> u64 {
+        // The postings are made from the stream while the suffixes are sorted.
+        (self.intake.memory() + self.intake.symbols() * (size_of::<u32>() + sort::BYTES_PER_SYMBOL)) as u64
     }
 
     /// What the build may use beside this shard until it is written.
     pub fn spare_memory(&self) -> u64 {
-        self.text.most_memory.saturating_sub(self.text.intake.peak_memory() as u64)
+        self.most_memory.saturating_sub(self.peak_memory())
     }
 
-    /// Takes from the front of `items` until the shard is full, while `meanwhile` runs beside it.
-    pub fn add<T: Send>(
-        &mut self,
-        items: &mut VecDeque<Item>,
-        meanwhile: impl FnOnce() -> T + Send,
-    ) -> Result<T> {
-        let unstored = std::mem::take(&mut self.unstored);
-        let (tokenised, (result, stored)) = rayon::join(
-            || self.text.add(items),
-            || rayon::join(meanwhile, || store(&mut self.fulltext, unstored)),
-        );
-        self.unstored = tokenised;
-        stored.map(|()| result)
-    }
-
-    /// Writes the shard's file, durably, unless it has no document.
-    pub fn finish(self, names: &Names) -> Result<Step> {
-        let Self {
-            text: Text { intake, mut entry, holdings, left_out, ended, .. },
-            mut fulltext,
-            unstored,
-            scratch,
-        } = self;
-        if entry.documents == 0 {
-            return Ok(Step { shard: None, left_out, ended });
-        }
-        let path = names.folder.join(&entry.file);
-        let mut file = SectionWriter::create(&path)?;
-        let unfinished = Removed(path);
-        Shard::write_header(&mut file)?;
-        store(&mut fulltext, unstored)?;
-        let text = intake.finish();
-        let (table, fulltext) = rayon::join(|| text.write_table(&mut file), || fulltext.finish(&text));
-        drop(text);
-        table?;
-        fulltext?.copy_into(&mut file)?;
-        drop(scratch);
-        entry.checksum = file.finish()?;
-        entry.sound_at = Stamp::of_change(&fs::metadata(&unfinished.0).at(&unfinished.0)?);
-        std::mem::forget(unfinished);
-        Ok(Step { shard: Some((entry, holdings)), left_out, ended })
-    }
-}
-
-fn store(fulltext: &mut FullTextWriter, documents: Vec<(Stored, String)>) -> Result<()> {
-    documents.into_iter().try_for_each(|(stored, host)| fulltext.store(&stored, &host))
-}
-
-impl Text {
-    fn add(&mut self, items: &mut VecDeque<Item>) -> Vec<(Stored, String)> {
-        let mut tokenised = Vec::new();
+    /// Takes from the front of `items` until the shard is full.
+    pub fn add(&mut self, items: &mut VecDeque<Item>) {
         // The end of a file stays with its last document, even in a full shard.
         while let Some(item) =
             items.pop_front_if(|item| !self.entry.full || matches!(item, Item::EndOfFile(..)))
         {
             match item {
-                Item::Document(stored) => {
-                    let host = site::host(&stored.document.url);
-                    self.add_document(&stored, &host);
-                    tokenised.push((stored, host));
-                }
+                Item::Document(stored) => self.add_document(&stored),
                 Item::Duplicate(source, duplicate) => {
                     self.left_out.entry(source).or_default().push(duplicate)
                 }
                 Item::EndOfFile(ended) => self.ended.push(ended),
             }
         }
-        tokenised
     }
 
-    fn add_document(&mut self, Stored { document, source, source_hash }: &Stored, host: &str) {
-        let added = self.intake.add(document, host, source);
-        match self.holdings.get_mut(source_hash) {
+    fn add_document(&mut self, stored: &Stored) {
+        let Stored { document, source_id, .. } = stored;
+        let added = self.intake.add(stored, &site::host(&document.url));
+        match self.holdings.get_mut(source_id) {
             Some((first, last)) => {
                 (*first, *last) = (document.record.min(*first), document.record.max(*last))
             }
-            None => drop(self.holdings.insert(source_hash.clone(), (document.record, document.record))),
+            None => drop(self.holdings.insert(source_id.clone(), (document.record, document.record))),
         }
         let entry = &mut self.entry;
         entry.documents += 1;
@@ -173,8 +103,34 @@ impl Text {
         entry.text_bytes += document.text.len() as u64;
         entry.fingerprint = entry.fingerprint.wrapping_add(added.hash);
 
-        entry.full = entry.words.max(entry.documents) >= self.most_words
-            || self.intake.peak_memory() as u64 >= self.most_memory
+        self.entry.full = entry.words.max(entry.documents) >= self.most_words
+            || self.peak_memory() >= self.most_memory
             || self.intake.string_bytes() > MOST_STRING_BYTES;
     }
+
+    /// Writes the shard and its table, durably, unless it has no document.
+    pub fn finish(self, names: &Names) -> Result<Step> {
+        let Self { intake, mut entry, holdings, left_out, ended, .. } = self;
+        if entry.documents == 0 {
+            return Ok(Step { shard: None, table: None, left_out, ended });
+        }
+        let (text, path) = (intake.finish(), names.folder.join(&entry.file));
+        let file = SectionWriter::create(&path)?;
+        let unfinished = Unfinished(path);
+        let (table, checksum) = rayon::join(
+            || table_writer::sort(names, &entry.file, text.word_text()),
+            || write_shard(file, &text, &Unfinished(names.new_temporary())),
+        );
+        let table = table?;
+        (entry.checksum, entry.sound_at) = (checksum?, unfinished.keep()?);
+        Ok(Step { shard: Some((entry, holdings)), table: Some(table), left_out, ended })
+    }
+}
+
+/// Returns the file's checksum.
+fn write_shard(mut file: SectionWriter, text: &Numbered, scratch: &Unfinished) -> Result<u64> {
+    Shard::write_header(&mut file)?;
+    text.write(&mut file)?;
+    FullTextFiles::write(&scratch.0, text)?.copy_into(&mut file)?;
+    file.finish()
 }

@@ -48,11 +48,10 @@ pub(super) fn build_shards(
     let mut finish = |shard: ShardWriter| built(shard.finish(names)?);
     let mut filled: Option<ShardWriter> = None;
     while !supply.items.is_empty() {
-        let next = ShardWriter::create(names, options);
         let room = filled.as_ref().map_or(0, ShardWriter::spare_memory);
         let (finished, next) = rayon::join(
             || filled.take().map_or(Ok(()), &mut finish),
-            || next.and_then(|next| supply.fill(next, room)),
+            || supply.fill(ShardWriter::new(names, options), room),
         );
         filled = Some(supply.fill(finished.and(next)?, u64::MAX)?);
     }
@@ -76,7 +75,7 @@ impl<F: Iterator<Item = Result<Item>> + Send> Supply<'_, F> {
             progress.checkpoint()?;
             // Small shards leave items over, which are used up before more are read.
             let wanted = if shard.is_empty() { 0 } else { *step_bytes };
-            let next = shard.add(items, || feed::take(feed, wanted))??;
+            let next = rayon::join(|| shard.add(items), || feed::take(feed, wanted)).1?;
             items.extend(next);
             if items.is_empty() {
                 *items = feed::take(feed, *step_bytes)?;

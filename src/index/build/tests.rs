@@ -88,16 +88,18 @@ impl Crawl {
 
     /// The indexed pages, sorted. Each must be the record that the index says it is, of a file that exists.
     fn pages(&self) -> Vec<Page> {
-        let mut pages = Vec::new();
-        for shard in Index::open(self.path("index")).iter().flat_map(Index::shards) {
-            let documents = &shard.table.documents;
-            for (number, stored) in (0..).zip(shard.fulltext().unwrap().stored().unwrap()) {
-                let page = (documents.url(number).to_owned(), stored.unwrap().document.text);
+        let (mut pages, index) = (Vec::new(), Index::open(self.path("index")));
+        for shard in index.iter().flat_map(Index::shards) {
+            let documents = &shard.documents;
+            for (number, stored) in (0..).zip(shard.stored(|_| true).unwrap()) {
+                let page = (documents.url(number).to_owned(), stored.document.text);
                 let name = Path::new(documents.source(number)).strip_prefix(self.folder.path()).unwrap();
                 assert_eq!(self.files[name.to_str().unwrap()][documents.record(number) as usize - 1], page);
                 pages.push(page);
             }
         }
+        let counted = index.iter().flat_map(Index::tables).map(|table| table.find("page").count().documents);
+        assert_eq!(counted.sum::<u64>(), pages.len() as u64);
         pages.sort();
         pages
     }
@@ -263,7 +265,8 @@ fn dedup_keeps_the_same_pages_on_a_cluster_and_after_an_interruption() {
     let (here, spread, resumed) = (repetitive_crawl(), repetitive_crawl(), repetitive_crawl());
     here.index(&here.paths());
     let mut writer = spread.writer();
-    writer.add_files_on(&Backwards, &spread.paths(), &Silent).and_then(|()| writer.finish(&Silent)).unwrap();
+    writer.add_files_on(&Backwards, &spread.paths(), &Silent).unwrap();
+    assert_eq!(writer.finish_on(Some(&Backwards), &Silent).unwrap().totals.tables, 1);
     resumed.interrupt(3);
     resumed.index(&resumed.paths());
     for crawl in [here, spread, resumed] {
@@ -313,7 +316,7 @@ fn moving_files_rewrites_no_shard() {
     let shard = |crawl: &Crawl| {
         crawl.index(&crawl.paths());
         assert_eq!(crawl.pages(), [page(1)]);
-        Index::open(crawl.path("index")).unwrap().shards()[0].path().to_owned()
+        Index::open(crawl.path("index")).unwrap().shards().next().unwrap().path().to_owned()
     };
     let before = shard(&crawl);
     let pages = crawl.remove("d/a.jsonl");

@@ -10,20 +10,21 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::dedup::Candidates;
-use super::draft::Draft;
+use super::draft::{self, Draft};
 use super::feed::{FileFeed, Pending};
 use super::identify::{Given, identify};
 use super::inspect::ListTexts;
+use super::merging::{Merge, MergePlanner};
 use super::names::{self, Names};
 use super::remote::{self, Builders, Inspector, Order};
 use super::task::{Task, build_shards};
 use super::{BuildOptions, lock, plan, shard_writer};
 use crate::crawl::{Digest, Entry, Loss, Reader};
 use crate::error::At;
-use crate::index::fulltext::Stored;
 use crate::index::ledger::{Place, Reading, Source, SourceId};
-use crate::index::manifest::{self, Manifest, ManifestFile, Step, Summary};
-use crate::index::{Index, Shard, Totals};
+use crate::index::listing::Listing;
+use crate::index::manifest::{self, Manifest, ManifestFile, Step, Summary, TableEntry};
+use crate::index::{Index, Shard, Totals, integrity};
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
 
@@ -104,11 +105,14 @@ impl Writer {
         };
         let names = Names { folder: fs::canonicalize(folder).at(folder)?, id: manifest.summary.id.clone() };
         manifest.ledger.move_to(&names.folder);
-        // One at a time: each open shard keeps a huge page mapped, which would count against the build's memory.
-        for entry in &mut manifest.summary.shards {
-            entry.sound_at = Shard::open_listed(&names.folder.join(&entry.file), entry)?.changed();
+        let Summary { shards, tables, .. } = &mut manifest.summary;
+        let shards = shards.iter_mut().map(|entry| (&entry.file, entry.checksum, &mut entry.sound_at));
+        let tables = tables.iter_mut().map(|entry| (&entry.file, entry.checksum, &mut entry.sound_at));
+        // One at a time: each open file keeps a huge page mapped, which would count against the build's memory.
+        for (file, checksum, sound_at) in shards.chain(tables) {
+            *sound_at = integrity::open(&names.folder.join(file), checksum, *sound_at)?.changed();
         }
-        let draft = Draft { manifest, names, options };
+        let draft = Draft { manifest, names, options, broken_up: Vec::new() };
         let mut writer =
             Self { draft, written, outcome: Outcome::default(), read: FxHashSet::default(), lock };
         if writer.lock.is_none() {
@@ -117,6 +121,17 @@ impl Writer {
         }
         writer.sweep()?;
         Ok(writer)
+    }
+
+    /// Rebuilds the shards of an earlier format, and returns how many there were. Each step is committed, and the
+    /// shards that it replaces are deleted. Adding and forgetting files start with this.
+    pub fn upgrade(&mut self, progress: &dyn Progress) -> Result<usize> {
+        let steps = self.draft.plan_upgrade(progress);
+        for shards in &steps {
+            self.draft.upgrade(shards, progress)?;
+            self.save().and_then(|()| self.sweep())?;
+        }
+        Ok(steps.iter().map(Vec::len).sum())
     }
 
     /// Indexes what is new among `files`, on this machine.
@@ -164,6 +179,7 @@ impl Writer {
     /// Forgets the files that `typed` names: a file, or a folder of them. The documents and the losses of a
     /// source go with its last file.
     pub fn forget(&mut self, typed: &[String], progress: &dyn Progress) -> Result<Forgotten> {
+        self.upgrade(progress)?;
         let documents = |draft: &Draft| Totals::of(&draft.manifest.summary, 0).documents;
         let before = documents(&self.draft);
         let (outdated, copies) = self.draft.manifest.ledger.forget(typed)?;
@@ -210,20 +226,20 @@ impl Writer {
         wanted: impl Fn(u64) -> bool + Sync,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let keep = |shard: &Shard, number, stored| {
-            let documents = &shard.table.documents;
-            wanted(documents.hash(number))
-                .then(|| Stored { source: documents.source(number).to_owned(), ..stored })
-        };
-        let steps = self.draft.rewrite(index.shards(), keep, "Sampling", progress)?;
-        steps.iter().for_each(|step| self.draft.manifest.apply(step));
-        Ok(())
+        progress.stage("Sampling", Amount::Unknown);
+        let is_wanted = |shard: &Shard, number| wanted(shard.documents.hash(number));
+        self.draft.replace(&BTreeSet::new(), draft::documents_of(index.shards(), is_wanted), progress)
     }
 
-    /// Merges small shards, writes the manifest, and deletes what is no longer needed.
-    pub fn finish(mut self, progress: &dyn Progress) -> Result<Outcome> {
-        let small = plan::to_merge(&self.draft.manifest.summary.shards, self.draft.options.shard_words());
-        self.draft.rebuild(&small.into_iter().collect(), Some, "Merging small shards", progress)?;
+    /// Merges small shards, writes the manifest, merges tables, and deletes what is no longer needed.
+    pub fn finish(self, progress: &dyn Progress) -> Result<Outcome> {
+        self.finish_on(None, progress)
+    }
+
+    /// [`Self::finish`], where `builders` merge the tables, if there are any.
+    pub fn finish_on(mut self, builders: Option<&dyn Builders>, progress: &dyn Progress) -> Result<Outcome> {
+        let small = plan::shards_to_merge(&self.draft.manifest.summary, self.draft.options.shard_words());
+        self.draft.rebuild(&small, Some, "Merging small shards", progress)?;
         let sources = &self.draft.manifest.ledger.sources;
         if self.outcome.is_empty_handed(self.read.iter().filter_map(|id| sources.get(id))) {
             // Such a run is an error, and is not held against the index.
@@ -231,12 +247,72 @@ impl Writer {
         }
         self.save()?;
         self.sweep()?;
+        // What was one table becomes one again first, so that a file which changes often stays in a small one.
+        for among in std::mem::take(&mut self.draft.broken_up) {
+            self.merge_tables(|file| among.contains(file), builders, progress)?;
+        }
+        while self.merge_tables(|_| true, builders, progress)? {}
         self.take_read();
         let Draft { manifest: Manifest { summary, .. }, names, .. } = &self.draft;
-        let files = summary.shards.iter().map(|shard| shard.file.as_str()).chain([manifest::FILE_NAME]);
+        let files = summary.files().chain([manifest::FILE_NAME]);
         let bytes =
             files.filter_map(|file| fs::metadata(names.folder.join(file)).ok()).map(|file| file.len()).sum();
         Ok(Outcome { totals: Totals::of(summary, bytes), ..self.outcome })
+    }
+
+    /// Merges those of the tables whose files are `wanted` that should be, and says whether there were any.
+    fn merge_tables(
+        &mut self,
+        wanted: impl Fn(&str) -> bool,
+        builders: Option<&dyn Builders>,
+        progress: &dyn Progress,
+    ) -> Result<bool> {
+        let Draft { manifest, names, options, .. } = &self.draft;
+        let mut tables = Listing::all(&names.folder, &manifest.summary)?;
+        tables.retain(|listing| wanted(&listing.table.file));
+        if tables.len() < 2 {
+            return Ok(false);
+        }
+        let mut planner = MergePlanner { names: names.clone(), options: options.clone(), tables };
+        let mut merges: Vec<Merge> = Vec::new();
+        if let Some(builders) = builders {
+            planner.share_among(builders.machines()?);
+            remote::give(builders, [Order::PlanMerges(planner)].into_iter(), progress, |mut planned| {
+                merges = planned.swap_remove(0).1;
+                Ok(())
+            })?;
+        } else {
+            merges = planner.run(1)?;
+        }
+        if merges.is_empty() {
+            return Ok(false);
+        }
+        progress.stage("Merging tables", Amount::Steps(merges.iter().map(Merge::words).sum()));
+        match builders {
+            Some(builders) => {
+                remote::give(builders, merges.iter().cloned().map(Order::Merge), progress, |merged| {
+                    merged.into_iter().try_for_each(|(number, table)| {
+                        progress.advance(merges[number].words());
+                        self.commit_merged(table)
+                    })
+                })?
+            }
+            None => merges.iter().try_for_each(|merge| self.commit_merged(merge.run(progress)?))?,
+        }
+        self.sweep().map(|()| true)
+    }
+
+    /// Puts `merged` in the place of the tables that had its shards, and deletes those.
+    fn commit_merged(&mut self, merged: TableEntry) -> Result<()> {
+        let (tables, shards) =
+            (&mut self.draft.manifest.summary.tables, FxHashSet::from_iter(&merged.shards));
+        let is_replaced = |table: &mut TableEntry| table.shards.iter().any(|file| shards.contains(file));
+        let replaced: Vec<TableEntry> = tables.extract_if(.., is_replaced).collect();
+        tables.push(merged);
+        self.save()?;
+        // A sweep would also take the files of merges that are still running.
+        replaced.iter().for_each(|table| names::remove(&self.draft.names.folder.join(&table.file)));
+        Ok(())
     }
 
     /// Moves the sources that were read from the ledger to the outcome.
@@ -256,6 +332,7 @@ impl Writer {
         inspector: Inspector,
         most: impl FnOnce(u64) -> usize,
     ) -> Result<Vec<Task>> {
+        self.upgrade(inspector.progress)?;
         let mut identified = identify(files, &mut self.draft.manifest.ledger, inspector)?;
         self.draft.recognise(&mut identified, inspector)?;
         let Draft { manifest, options, .. } = &mut self.draft;
@@ -314,7 +391,7 @@ impl Writer {
         let mut candidates =
             Candidates::new(inspector.inspect(pending.iter().map(list).collect(), Order::ListTexts)?);
         for entry in &self.draft.manifest.summary.shards {
-            candidates.exclude(&self.draft.open_shard(entry)?.table.text_hashes());
+            candidates.exclude(self.draft.open_shard(entry)?.documents.texts());
         }
         pending
             .iter_mut()
@@ -352,9 +429,8 @@ impl Writer {
     }
 
     fn sweep(&self) -> Result<()> {
-        let Manifest { summary, ledger, .. } = &self.draft.manifest;
-        self.draft
-            .names
-            .sweep(|name| ledger.holdings.contains_key(name) || summary.journal.as_deref() == Some(name))
+        let summary = &self.draft.manifest.summary;
+        let needed: FxHashSet<&str> = summary.files().chain(summary.journal.as_deref()).collect();
+        self.draft.names.sweep(|name| needed.contains(name))
     }
 }

@@ -1,4 +1,4 @@
-//! The tantivy half of a shard: postings with positions, and the stored documents.
+//! The tantivy half of a shard: postings with positions.
 
 mod directory;
 mod postings;
@@ -6,6 +6,6 @@ mod reader;
 mod schema;
 mod writer;
 
-pub(super) use reader::Stored;
+pub(super) use reader::open_segment;
 pub use reader::{FullText, Selector};
-pub(super) use writer::FullTextWriter;
+pub(super) use writer::FullTextFiles;

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use tantivy::postings::InvertedIndexSerializer;
 
 use super::schema;
+use crate::index::content::Numbered;
 use crate::index::site;
-use crate::index::table::Numbered;
 
 pub(super) fn write(text: &Numbered, mut serializer: InvertedIndexSerializer) -> io::Result<()> {
     write_symbols(text, &mut serializer)?;

@@ -1,4 +1,4 @@
-//! Asks the tantivy half which documents match, and reads its stored documents.
+//! Asks the tantivy half which documents match.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,12 +8,11 @@ use tantivy::postings::Postings;
 use tantivy::query::{
     AllQuery, BooleanQuery, EmptyQuery, EnableScoring, Occur, PhraseQuery, Query, TermQuery, Weight,
 };
-use tantivy::schema::{IndexRecordOption, Value};
-use tantivy::{DocSet, SegmentReader, TantivyDocument, Term};
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, SegmentReader, Term};
 
 use super::directory::SectionDirectory;
 use super::schema;
-use crate::crawl::Document;
 use crate::index::storage::SectionFile;
 use crate::{Error, Result};
 
@@ -54,11 +53,14 @@ impl Selector {
     }
 }
 
-/// A document as it is stored: all that is needed to index it again.
-pub(in crate::index) struct Stored {
-    pub document: Document,
-    pub source: String,
-    pub source_hash: String,
+/// The one segment of the tantivy index that lies in `file`.
+pub(in crate::index) fn open_segment(file: &Arc<SectionFile>) -> Result<SegmentReader> {
+    let damaged = |error| Error::damaged(file.path(), error);
+    let index = tantivy::Index::open(SectionDirectory(file.clone())).map_err(damaged)?;
+    match &index.searchable_segments().map_err(damaged)?[..] {
+        [segment] => SegmentReader::open(segment).map_err(damaged),
+        _ => Err(Error::damaged(file.path(), "its tantivy half is not one segment")),
+    }
 }
 
 /// The tantivy half of a shard.
@@ -69,15 +71,7 @@ pub struct FullText {
 
 impl FullText {
     pub(in crate::index) fn open(file: &Arc<SectionFile>) -> Result<Self> {
-        let damaged = |error| Error::damaged(file.path(), error);
-        let index = tantivy::Index::open(SectionDirectory(file.clone())).map_err(damaged)?;
-        match &index.searchable_segments().map_err(damaged)?[..] {
-            [segment] => Ok(Self {
-                path: file.path().to_owned(),
-                segment: SegmentReader::open(segment).map_err(damaged)?,
-            }),
-            _ => Err(Error::damaged(file.path(), "its tantivy half is not one segment")),
-        }
+        Ok(Self { path: file.path().to_owned(), segment: open_segment(file)? })
     }
 
     /// The number of documents.
@@ -113,22 +107,6 @@ impl FullText {
             }
         };
         Ok(documents.iter().map(frequency).collect())
-    }
-
-    /// Every document, in order.
-    pub(in crate::index) fn stored(&self) -> Result<impl Iterator<Item = Result<Stored>> + Send> {
-        let store = self.segment.get_store_reader(1).map_err(|error| self.damaged(error))?;
-        Ok((0..self.documents()).map(move |number| {
-            let fields: TantivyDocument = store.get(number).map_err(|error| self.damaged(error))?;
-            let text = |field| {
-                fields.get_first(field).and_then(|value| value.as_str()).unwrap_or_default().to_owned()
-            };
-            let record =
-                fields.get_first(schema::RECORD).and_then(|value| value.as_u64()).unwrap_or_default();
-            let document =
-                Document { url: text(schema::URL), text: text(schema::TEXT), id: text(schema::ID), record };
-            Ok(Stored { document, source: text(schema::SOURCE), source_hash: text(schema::SOURCE_HASH) })
-        }))
     }
 
     fn weight(&self, selector: &Selector) -> Result<Box<dyn Weight>> {

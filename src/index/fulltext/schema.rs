@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use tantivy::Term;
-use tantivy::schema::{Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::MAX_TOKEN_LEN;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -11,13 +11,6 @@ use xxhash_rust::xxh3::xxh3_128;
 pub(super) const SYMBOLS: Field = Field::from_field_id(0);
 /// The host and every domain above it.
 pub(super) const DOMAINS: Field = Field::from_field_id(1);
-pub(super) const TEXT: Field = Field::from_field_id(2);
-pub(super) const URL: Field = Field::from_field_id(3);
-pub(super) const HOST: Field = Field::from_field_id(4);
-pub(super) const SOURCE: Field = Field::from_field_id(5);
-pub(super) const SOURCE_HASH: Field = Field::from_field_id(6);
-pub(super) const RECORD: Field = Field::from_field_id(7);
-pub(super) const ID: Field = Field::from_field_id(8);
 
 pub(super) fn schema() -> Schema {
     let indexed = |option| {
@@ -28,11 +21,6 @@ pub(super) fn schema() -> Schema {
     let mut schema = Schema::builder();
     schema.add_text_field("symbols", indexed(IndexRecordOption::WithFreqsAndPositions));
     schema.add_text_field("domains", indexed(IndexRecordOption::Basic));
-    for name in ["text", "url", "host", "source", "source_hash"] {
-        schema.add_text_field(name, STORED);
-    }
-    schema.add_u64_field("record", STORED);
-    schema.add_text_field("id", STORED);
     schema.build()
 }
 

@@ -29,6 +29,17 @@ pub(super) fn resource_limits() -> (u64, u64) {
     (u64::MAX, u64::MAX)
 }
 
+/// How a mapped file is read, which says how much to load from the disk at each fault.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::index) enum Access {
+    /// A few bytes here and there: one page.
+    Scattered,
+    /// Stretches of it: the system's usual amount.
+    Stretches,
+    /// Most of it, in any order: a huge page, which also spares the TLB and most faults.
+    Whole,
+}
+
 /// A mapped file.
 #[derive(Clone, Debug)]
 pub(super) struct Mapping(Arc<Mmap>);
@@ -39,13 +50,24 @@ impl Mapping {
         Ok(Self(Arc::new(unsafe { Mmap::map(file)? })))
     }
 
-    /// Advises the kernel that most of the file is about to be read, in no order. If it fits in `memory`, it is
-    /// loaded in huge pages, which spares the disk, the TLB and most faults. If not, reading ahead would only
-    /// push out what is needed.
+    /// Tells the kernel how `part` of the file is about to be read. It is free not to listen.
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub fn expect_many_reads(&self, memory: u64) {
+    pub fn advise(&self, part: &[u8], access: Access) {
         #[cfg(target_os = "linux")]
-        let _ = self.0.advise(if self.len() as u64 <= memory { Advice::HugePage } else { Advice::Random });
+        for &advice in match access {
+            Access::Scattered => &[Advice::Random][..],
+            Access::Stretches => &[Advice::Normal],
+            Access::Whole => &[Advice::Normal, Advice::HugePage],
+        } {
+            let _ = self.0.advise_range(advice, part.as_ptr().addr() - self.as_ptr().addr(), part.len());
+        }
+    }
+
+    /// Takes the pages that have been read out of this process's memory. The system's cache keeps them.
+    pub fn release(&self) {
+        #[cfg(unix)]
+        // SAFETY: the mapping is read-only, so its pages come back as they were.
+        let _ = unsafe { self.0.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
     }
 }
 

@@ -2,9 +2,12 @@
 
 pub(crate) mod codec;
 mod limits;
+pub(super) mod lookup;
 mod memory;
 mod packed;
 mod reader;
+mod skewed;
+mod spool;
 mod stamp;
 mod strings;
 mod writer;
@@ -12,10 +15,12 @@ mod writer;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use limits::{memory_allowed, physical_memory};
-pub(super) use memory::Scratch;
 pub(crate) use memory::prefetch;
-pub(super) use packed::Packed;
+pub(super) use memory::{Access, Scratch};
+pub(super) use packed::{Packed, Packer};
 pub(super) use reader::{Array, Section, SectionFile};
+pub(super) use skewed::{Skewed, WINDOW};
+pub(super) use spool::Spool;
 pub(super) use stamp::Stamp;
 pub(super) use strings::{Strings, StringsBuilder};
 pub(super) use writer::SectionWriter;
@@ -38,6 +43,13 @@ const PAGE_BYTES: usize = 1 << 16;
 pub(super) struct Kind<'a> {
     pub name: &'a str,
     pub version: u32,
+}
+
+impl Kind<'_> {
+    /// The name of a section that belongs to this one.
+    fn part(self, part: &str) -> String {
+        [self.name, ".", part].concat()
+    }
 }
 
 /// A row of the header's table of sections.

@@ -1,5 +1,6 @@
 //! Opens a file of sections. Opening checks the header and the length; checking the rest is explicit.
 
+use std::cmp::Ordering;
 use std::fs::File;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
@@ -10,8 +11,7 @@ use rayon::prelude::*;
 use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::limits::physical_memory;
-use super::memory::Mapping;
+use super::memory::{Access, Mapping};
 use super::stamp::Stamp;
 use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, codec};
 use crate::error::At;
@@ -77,9 +77,14 @@ impl SectionFile {
         self.bytes.len() as u64
     }
 
-    /// See [`Mapping::expect_many_reads`].
-    pub fn expect_many_reads(&self) {
-        self.mapping.expect_many_reads(physical_memory());
+    /// See [`Mapping::advise`].
+    pub fn advise(&self, access: Access) {
+        self.mapping.advise(&self.mapping, access);
+    }
+
+    /// See [`Mapping::release`].
+    pub fn release(&self) {
+        self.mapping.release();
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -97,7 +102,7 @@ impl SectionFile {
     pub fn array<T: Pod>(&self, kind: Kind) -> Result<Array<T>> {
         let bytes = self.section(kind)?.body;
         match bytemuck::try_cast_slice::<u8, T>(&bytes) {
-            Ok(_) => Ok(Array { bytes, item: PhantomData }),
+            Ok(_) => Ok(Array { bytes, mapping: self.mapping.clone(), item: PhantomData }),
             Err(_) => Err(self.damaged(kind, "ends inside an item")),
         }
     }
@@ -110,13 +115,22 @@ impl SectionFile {
 
     /// Checks every byte of the file that opening did not.
     pub fn verify(&self) -> Result<()> {
+        /// So many pages are in this process's memory at once.
+        const AT_A_TIME: usize = 256;
+        self.advise(Access::Stretches);
         self.entries.iter().try_for_each(|entry| {
             let section = self.slice(entry);
+            let pages = section.len().div_ceil(PAGE_BYTES);
             let padding =
                 (entry.offset + entry.length + entry.checksums_length()) as usize..entry.end() as usize;
             let sound = xxh3_64(&section.checksums) == entry.checksum
                 && self.bytes[padding].iter().all(|&byte| byte == 0)
-                && (0..section.len().div_ceil(PAGE_BYTES)).into_par_iter().all(|page| section.is_sound(page));
+                && (0..pages).step_by(AT_A_TIME).all(|first| {
+                    let some = (first..pages.min(first + AT_A_TIME)).into_par_iter();
+                    let sound = some.all(|page| section.is_sound(page));
+                    self.release();
+                    sound
+                });
             let kind = Kind { name: &entry.name, version: entry.version };
             if sound { Ok(()) } else { Err(self.damaged(kind, MISMATCH)) }
         })
@@ -136,12 +150,14 @@ impl SectionFile {
 const MISMATCH: &str = "does not match its checksum";
 
 fn expect_version(path: &Path, part: &str, expected: u32, found: u32) -> Result<()> {
-    if found == expected {
-        return Ok(());
-    }
+    let (age, advice) = match found.cmp(&expected) {
+        Ordering::Equal => return Ok(()),
+        Ordering::Less => ("an earlier", "Run `suchas upgrade`"),
+        Ordering::Greater => ("a later", "Install a newer suchas"),
+    };
     Err(Error::input(format!(
-        "{} was written by a later release of suchas ({part} has version {found}, and this release reads \
-         {expected}). Upgrade suchas",
+        "{} was written by {age} release of suchas ({part} has version {found}, and this release reads \
+         {expected}). {advice}",
         path.display()
     )))
 }
@@ -172,9 +188,35 @@ impl Section {
 }
 
 /// A mapped section of fixed-size items.
+#[derive(Clone)]
 pub(in crate::index) struct Array<T> {
     bytes: OwnedBytes,
+    mapping: Mapping,
     item: PhantomData<T>,
+}
+
+impl<T: Pod> Array<T> {
+    /// All of `mapping`, which holds whole items.
+    pub(super) fn of(mapping: Mapping) -> Self {
+        Self { bytes: OwnedBytes::new(mapping.clone()), mapping, item: PhantomData }
+    }
+
+    /// `None` if `range` is not inside it.
+    pub fn part(&self, range: Range<usize>) -> Option<Self> {
+        self.get(range.clone())?;
+        let bytes = self.bytes.slice(range.start * size_of::<T>()..range.end * size_of::<T>());
+        Some(Self { bytes, ..self.clone() })
+    }
+
+    /// See [`Mapping::advise`].
+    pub fn advise(&self, access: Access) {
+        self.mapping.advise(&self.bytes, access);
+    }
+
+    /// [Releases](Mapping::release) the whole file that it lies in.
+    pub fn release(&self) {
+        self.mapping.release();
+    }
 }
 
 impl<T: Pod> Deref for Array<T> {

@@ -31,6 +31,10 @@ impl StringsBuilder {
         self.bounds.len() - 1
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len() as u32).map(|index| self.get(index))
+    }
+
     /// The length of all the strings together.
     pub fn bytes(&self) -> usize {
         self.text.len()
@@ -44,7 +48,7 @@ impl StringsBuilder {
     }
 
     pub fn write(&self, file: &mut SectionWriter, kind: Kind) -> Result<()> {
-        file.put(Kind { name: &bounds_name(kind), ..kind }, &self.bounds)?;
+        file.put(Kind { name: &kind.part("bounds"), ..kind }, &self.bounds)?;
         file.put(kind, self.text.as_bytes())
     }
 }
@@ -57,7 +61,7 @@ pub(in crate::index) struct Strings {
 
 impl Strings {
     pub fn open(file: &SectionFile, kind: Kind) -> Result<Self> {
-        Ok(Self { text: file.array(kind)?, bounds: file.array(Kind { name: &bounds_name(kind), ..kind })? })
+        Ok(Self { text: file.array(kind)?, bounds: file.array(Kind { name: &kind.part("bounds"), ..kind })? })
     }
 
     pub fn len(&self) -> usize {
@@ -83,8 +87,4 @@ impl Strings {
     pub fn prefetch(&self, index: u32) {
         prefetch(&self.bounds, index as usize);
     }
-}
-
-fn bounds_name(kind: Kind) -> String {
-    [kind.name, ".bounds"].concat()
 }

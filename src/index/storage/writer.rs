@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use bytemuck::Pod;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, codec};
+use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, Spool, codec};
 use crate::Result;
 use crate::error::At;
 
@@ -28,6 +28,15 @@ impl SectionWriter {
         Ok(Self { path: path.to_owned(), output, entries: Vec::new() })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A temporary file in the same folder.
+    pub fn spool(&self) -> Result<Spool> {
+        Spool::new(self.path.parent().unwrap_or(&self.path))
+    }
+
     /// Adds a section that holds `items` as they lie in memory.
     pub fn put<T: Pod>(&mut self, kind: Kind, items: &[T]) -> Result<()> {
         self.put_with(kind, |out| out.write_all(bytemuck::cast_slice(items)))
@@ -37,11 +46,21 @@ impl SectionWriter {
     pub fn put_with(
         &mut self,
         kind: Kind,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> Result<()> {
+        let path = self.path.clone();
+        self.try_put_with(kind, |out| fill(out).at(&path))
+    }
+
+    /// [`Self::put_with`], for a `fill` that can fail in other ways than by writing.
+    pub fn try_put_with(
+        &mut self,
+        kind: Kind,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
     ) -> Result<()> {
         let offset = self.entries.last().map_or(HEADER_BYTES as u64, Entry::end);
         let mut body = Body { output: &mut self.output, length: 0, page: Xxh3::new(), checksums: Vec::new() };
-        fill(&mut body).at(&self.path)?;
+        fill(&mut body)?;
         if !body.length.is_multiple_of(PAGE_BYTES) {
             body.end_page();
         }

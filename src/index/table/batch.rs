@@ -1,10 +1,10 @@
-//! Phrases that are tokenised once, and can then be looked up in any shard.
+//! Phrases that are tokenised once, and can then be looked up in any table.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::lookup::Key;
+use crate::index::storage::lookup::Key;
 use crate::text;
 
 const PADDING: &str = match str::from_utf8(&[0; text::PLAIN_BYTES]) {
@@ -12,7 +12,7 @@ const PADDING: &str = match str::from_utf8(&[0; text::PLAIN_BYTES]) {
     Err(_) => unreachable!(),
 };
 
-/// Tokenised phrases. It holds words and no ids, so it means the same to every shard.
+/// Tokenised phrases. It holds words and no codes, so it means the same to every table.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Batch {
     pub(super) keys: Vec<Key>,

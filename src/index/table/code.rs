@@ -1,28 +1,63 @@
-//! Phrases as bit strings that sort as the phrases do.
+//! Words and phrases as bit strings that sort as they do.
 //!
-//! With `n` its id plus one, a word's code is five bits that give the place of the highest bit of `n`, and
-//! then the bits of `n` below that. Ids follow frequency, so 64 bits hold about five words of English.
+//! A table gives its words an alphabetic prefix code: the codes are in the order of the words' bytes, and commoner
+//! words have shorter ones. So 64 bits hold about five words of English, and all tables agree on the order of phrases.
 
+use bytemuck::{Pod, Zeroable};
+
+use crate::index::storage::WINDOW;
+
+/// Suffixes are sorted across shards by so many words. Those that tie are in the order of their shards, and only
+/// then of their further words. So merging never compares a long repeat.
+pub(super) const KEY_WORDS: usize = WINDOW;
 /// Only so many bits of a phrase or a suffix are ever looked at.
 pub(super) const CODE_BITS: u32 = 127;
+/// No word has a longer code.
+pub(super) const WORD_BITS: u32 = 30;
 
-/// The start of the code of a phrase.
+/// The first words of a suffix.
+pub(super) type Key = [WordCode; KEY_WORDS];
+
+/// A word, as one table knows it: its code from the highest bit down, then a one, then zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct WordCode(pub(super) u32);
+
+impl WordCode {
+    /// Stands after each document, and everywhere outside the text. Its code is zeros without end.
+    pub const END: Self = Self(0);
+    /// Any word that the table lacks. It equals no word of the text.
+    pub const UNKNOWN: Self = Self(u32::MAX);
+
+    /// The word whose code is the lowest `length` bits of `bits`.
+    pub(super) fn new(bits: u32, length: u32) -> Self {
+        debug_assert!(length <= WORD_BITS);
+        Self((bits << 1 | 1) << (31 - length))
+    }
+
+    /// The length of the code; none for the end.
+    #[inline(always)]
+    pub(super) fn length(self) -> u32 {
+        31u32.saturating_sub(self.0.trailing_zeros())
+    }
+}
+
+/// The start of the code of a phrase: that of its first [`KEY_WORDS`] words.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
     /// From the highest bit down, padded with zeros.
     pub bits: u128,
-    /// More than [`CODE_BITS`] if the phrase is cut short.
+    /// More than [`CODE_BITS`] if those words are cut short.
     pub length: u32,
 }
 
 impl Code {
     #[inline(always)]
-    pub fn of(words: impl IntoIterator<Item = u32>) -> Self {
+    pub fn of(words: &[WordCode]) -> Self {
         let mut code = Self::default();
-        for word in words {
-            let (bits, length) = word_code(word);
-            code.bits |= (u128::from(bits) << 64) >> code.length;
-            code.length += length;
+        for &word in words.iter().take(KEY_WORDS).take_while(|&&word| word != WordCode::END) {
+            code.bits |= (u128::from(word.0 & (word.0 - 1)) << 96) >> code.length;
+            code.length += word.length();
             if code.length > CODE_BITS {
                 code.bits &= !1;
                 break;
@@ -44,27 +79,11 @@ impl Code {
     }
 }
 
-/// A word's code, from the highest bit down, and its length.
+/// How many bits the codes of two suffixes share, up to [`CODE_BITS`], which stands for all. They start with `shared`
+/// words of `one` and go on with `next`, which are equal only if both documents end there.
 #[inline(always)]
-fn word_code(word: u32) -> (u64, u32) {
-    let number = u64::from(word) + 1;
-    let place = number.ilog2();
-    (u64::from(place) << 59 | (number ^ 1 << place) << (59 - place), 5 + place)
-}
-
-/// How many bits the codes of two suffixes share, up to [`CODE_BITS`]. They start with the words `common`
-/// and go on with `next`, which are equal only if both documents end there.
-#[inline(always)]
-pub(super) fn shared_bits(common: &[u32], next: (u32, u32)) -> u32 {
-    let mut bits = (word_code(next.0).0 ^ word_code(next.1).0).leading_zeros();
-    if next.0 == next.1 {
-        return CODE_BITS;
-    }
-    for &word in common {
-        bits += word_code(word).1;
-        if bits >= CODE_BITS {
-            return CODE_BITS;
-        }
-    }
-    bits
+pub(super) fn shared_bits(one: &Key, shared: usize, next: (WordCode, WordCode)) -> u8 {
+    let length = |index: usize| if index < shared { one[index].length() } else { 0 };
+    let bits = (0..KEY_WORDS).map(length).sum::<u32>() + (next.0.0 ^ next.1.0).leading_zeros();
+    if (shared >= KEY_WORDS) | (next.0 == next.1) { CODE_BITS as u8 } else { bits.min(CODE_BITS) as u8 }
 }

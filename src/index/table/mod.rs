@@ -1,158 +1,232 @@
-//! The phrase table: a shard's text as word ids, and a suffix array over it. `docs/format.md` has the layout.
+//! The phrase table: one suffix array over the text of many shards. `docs/format.md` has the layout.
 
+mod alphabet;
 mod batch;
-mod block;
+mod boundaries;
 mod code;
-mod documents;
-mod intake;
-mod lookup;
-mod numbered;
+mod dictionary;
+mod hits;
+mod member;
+pub(super) mod merge;
 mod pairs;
+mod position;
 mod search;
-mod sort;
-mod stream;
+pub(super) mod sort;
+mod sweep;
+mod text;
 mod tree;
-mod vocabulary;
+mod writer;
 
-use std::borrow::Cow;
-use std::ops::{AddAssign, Range};
-
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::sync::{Once, OnceLock};
 
 pub use batch::Batch;
-pub use documents::Documents;
-pub(super) use documents::TextHash;
-pub(super) use intake::Intake;
-pub(super) use numbered::Numbered;
-pub use search::Hits;
-pub use stream::{Stream, Token};
-pub use vocabulary::{Vocabulary, WordId};
+pub use code::WordCode;
+pub use dictionary::Dictionary;
+pub(super) use dictionary::SAMPLED;
+pub use hits::{Count, Hits};
+pub use member::Member;
+pub use position::Place;
+pub use text::Text;
 
-use super::storage::{Kind, SectionFile};
+use super::Shard;
+use super::storage::{Access, Kind, SectionFile, physical_memory};
 use crate::Result;
-use search::Suffixes;
+use pairs::Pair;
+use search::{Search, Sink, Suffixes};
+use text::GROUP;
 
-/// A section of the table. They change version together.
+/// A section of a table. They change version together.
 const fn section(name: &str) -> Kind<'_> {
-    Kind { name, version: 1 }
+    Kind { name, version: 2 }
 }
 
-/// How often a phrase occurs.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    bytemuck::Zeroable,
-)]
-pub struct Count {
-    /// The documents that hold it.
-    pub documents: u64,
-    /// Every match, overlapping ones too.
-    pub occurrences: u64,
-}
-
-impl AddAssign for Count {
-    fn add_assign(&mut self, other: Self) {
-        self.documents += other.documents;
-        self.occurrences += other.occurrences;
-    }
-}
-
-/// The half of a shard that counts phrases and gives back their text.
+/// Some shards, and the means to find a phrase in all of them with one search.
 ///
-/// No method panics on a position, an id or a rank that is out of range.
+/// No method panics on a position, a code or a rank that is out of range.
 pub struct Table {
-    /// The distinct words.
-    pub vocabulary: Vocabulary,
-    /// The text, symbol by symbol.
-    pub stream: Stream,
-    /// Where each document lies in the stream, and where it came from.
-    pub documents: Documents,
+    /// The distinct words of its shards.
+    pub dictionary: Dictionary,
+    /// Their text.
+    pub text: Text,
+    shards: Vec<Shard>,
     suffixes: Suffixes,
+    break_code: OnceLock<WordCode>,
+    file: SectionFile,
+    advised: Once,
 }
 
 impl Table {
-    pub(super) fn open(file: &SectionFile) -> Result<Self> {
-        let vocabulary = Vocabulary::open(file)?;
-        Ok(Self {
-            stream: Stream::open(file, vocabulary.len())?,
-            vocabulary,
-            documents: Documents::open(file)?,
-            suffixes: Suffixes::open(file)?,
-        })
-    }
-
-    /// The hash of each document's text, in order.
-    pub(super) fn text_hashes(&self) -> Cow<'_, [TextHash]> {
-        let from_stream = |document| {
-            let Range { start, end } = self.documents.range(document);
-            TextHash::of(&self.stream.text_with_gap(start..end.saturating_add(1)))
+    pub(super) fn new(file: SectionFile, shards: Vec<Shard>) -> Result<Self> {
+        let table = Self {
+            dictionary: Dictionary::open(&file)?,
+            text: Text::open(&file, &shards)?,
+            suffixes: Suffixes::open(&file)?,
+            shards,
+            break_code: OnceLock::new(),
+            file,
+            advised: Once::new(),
         };
-        match &self.documents.texts {
-            Some(texts) => Cow::Borrowed(texts),
-            None => (0..self.documents.len()).into_par_iter().map(from_stream).collect::<Vec<_>>().into(),
-        }
+        table.advise(Access::Scattered);
+        Ok(table)
     }
 
-    /// Finds the phrases of `batch`, and calls `found` with the number and the hits of each that has any.
+    /// Its shards, in the order by which a [`Place`] numbers them.
+    pub fn shards(&self) -> &[Shard] {
+        &self.shards
+    }
+
+    /// The table's own file.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// The size of that file and of its shards.
+    pub fn bytes(&self) -> u64 {
+        self.file.bytes() + self.shards.iter().map(Shard::bytes).sum::<u64>()
+    }
+
+    /// The part of [`Self::bytes`] that counting reads.
+    pub fn searched_bytes(&self) -> u64 {
+        self.file.bytes() + self.shards.iter().map(Shard::stream_bytes).sum::<u64>()
+    }
+
+    /// Whether all that counting reads can be in this machine's memory at once.
+    pub fn fits_in_memory(&self) -> bool {
+        self.searched_bytes() <= physical_memory()
+    }
+
+    /// Checks every byte of its own file against its checksum.
+    pub(super) fn verify(&self) -> Result<()> {
+        self.file.verify()
+    }
+
+    fn advise(&self, access: Access) {
+        self.file.advise(access);
+        self.shards.iter().for_each(|shard| shard.advise(access));
+    }
+
+    /// Says that far more than a few phrases are about to be looked up. If the table does not fit in memory, reading
+    /// ahead would only push out what is needed, so nothing changes.
+    pub fn expect_many_reads(&self) {
+        self.advised.call_once(|| {
+            if self.fits_in_memory() {
+                self.advise(Access::Whole);
+            }
+        });
+    }
+
+    /// Takes its files out of this process's memory, until they are read again.
+    pub(super) fn release(&self) {
+        self.file.release();
+        self.shards.iter().for_each(Shard::release);
+    }
+
+    /// The code of a break. That of the end is below it, and those of all words above.
+    pub fn break_code(&self) -> WordCode {
+        *self.break_code.get_or_init(|| self.dictionary.code(crate::text::BREAK))
+    }
+
+    /// Finds the phrases of `batch`, and calls `found` with the number and the hits of each that has any, in no order.
     pub fn find_all(&self, batch: &Batch, found: impl FnMut(usize, Hits)) {
-        let words = self.vocabulary.resolve(batch);
+        let words = self.dictionary.resolve(batch);
         self.find_all_words(batch.spans().map(|span| &words[span]), found);
     }
 
-    /// [`Self::find_all`] for phrases that are already this shard's word ids.
+    /// [`Self::find_all`] for phrases that are already this table's codes.
     pub fn find_all_words<'a>(
         &self,
-        phrases: impl IntoIterator<Item = &'a [WordId]>,
+        phrases: impl IntoIterator<Item = &'a [WordCode]>,
         mut found: impl FnMut(usize, Hits),
     ) {
-        self.suffixes.find_all(&self.stream, phrases.into_iter(), &mut found);
+        self.find_into(phrases.into_iter(), &mut (&mut found as &mut dyn FnMut(usize, Hits)));
+    }
+
+    fn find_into<'a>(&self, phrases: impl Iterator<Item = &'a [WordCode]>, sink: &mut impl Sink) {
+        let mut group = Vec::with_capacity(phrases.size_hint().1.unwrap_or(GROUP).min(GROUP));
+        self.suffixes.sift(self.break_code(), phrases, |search| {
+            group.push(search);
+            if group.len() == GROUP {
+                search::find_group(&self.suffixes, &self.text, &mut group, sink);
+                group.clear();
+            }
+        });
+        if !group.is_empty() {
+            search::find_group(&self.suffixes, &self.text, &mut group, sink);
+        }
+    }
+
+    /// [`Self::find_all_words`] for phrases that are likely to occur, so that sifting them would gain nothing. Each
+    /// starts with a word, and has none that is unknown.
+    pub fn find_all_likely<'a>(
+        &self,
+        phrases: impl IntoIterator<Item = &'a [WordCode]>,
+        mut found: impl FnMut(usize, Hits),
+    ) {
+        let mut searches: Vec<Search> =
+            phrases.into_iter().enumerate().map(|(number, phrase)| Search::new(number, phrase)).collect();
+        for group in searches.chunks_mut(GROUP) {
+            search::find_group(
+                &self.suffixes,
+                &self.text,
+                group,
+                &mut (&mut found as &mut dyn FnMut(usize, Hits)),
+            );
+        }
+    }
+
+    /// Calls `found` with the number of each of `pairs` whose second symbol may follow its first, which is a word.
+    /// That is true of all that occur, and of few others.
+    pub fn sift_pairs(
+        &self,
+        pairs: impl Iterator<Item = (WordCode, WordCode)>,
+        mut found: impl FnMut(usize),
+    ) {
+        let pairs: Vec<(Pair, usize)> =
+            pairs.map(|(first, second)| Pair::of(first, second)).zip(0..).collect();
+        for some in pairs.chunks(GROUP) {
+            self.suffixes.pairs.sift(some, |number, may_occur| {
+                if may_occur {
+                    found(number);
+                }
+            });
+        }
     }
 
     /// The hits of one phrase. Many phrases are found several times as fast together.
-    pub fn find(&self, phrase: &[WordId]) -> Hits {
+    pub fn find(&self, phrase: &str) -> Hits {
         let mut hits = Hits::default();
-        self.find_all_words([phrase], |_, found| hits = found);
+        self.find_all(&Batch::new(&[phrase]), |_, found| hits = found);
         hits
     }
 
-    /// Where in the stream each hit starts, in the order of the words that follow.
-    ///
-    /// The text of the next few hits is loaded ahead, so reading around each position is cheap.
-    pub fn positions(&self, hits: Hits) -> impl ExactSizeIterator<Item = u32> {
-        self.positions_of(hits.ranks())
+    /// Where each hit starts.
+    pub fn places(&self, hits: &Hits) -> impl Iterator<Item = Place> {
+        hits.runs().flatten().map(|rank| self.text.place(self.suffixes.position(rank)))
     }
 
-    /// [`Self::positions`] in parts, for several threads.
-    pub fn positions_in_parts(&self, hits: Hits) -> impl ParallelIterator<Item = impl Iterator<Item = u32>> {
-        const PART: u32 = if cfg!(test) { 5 } else { 1 << 14 };
-        let ranks = hits.ranks();
-        let part = move |start: u32| self.positions_of(start..ranks.end.min(start.saturating_add(PART)));
-        ranks.into_par_iter().step_by(PART as usize).map(part)
-    }
-
-    fn positions_of(&self, Range { start, end }: Range<u32>) -> impl ExactSizeIterator<Item = u32> {
-        const BURST: u32 = 32;
-        let load = move |from: u32, count: u32| {
-            for rank in from..end.min(from + count) {
-                self.stream.prefetch(self.suffixes.position(rank).saturating_sub(3), 8);
+    /// The number of each shard that has any of `hits`, with where they start in it, in no order. The shards come a
+    /// few at a time, so that not all the hits of a common phrase are held at once.
+    pub fn offsets_by_shard<'a>(&'a self, hits: &'a Hits) -> impl Iterator<Item = Vec<(usize, Vec<u32>)>> {
+        const MANY_HITS: u64 = 1 << 12;
+        const AT_A_TIME: u64 = if cfg!(test) { 16 } else { 1 << 24 };
+        if hits.count().occurrences > MANY_HITS {
+            self.members().for_each(Member::expect_many_reads);
+        }
+        let passes = hits.count().occurrences.div_ceil(AT_A_TIME).max(1) as usize;
+        let shards_a_pass = self.shards.len().div_ceil(passes);
+        (0..self.shards.len()).step_by(shards_a_pass).map(move |first| {
+            let (mut lists, mut list_of) = (Vec::new(), vec![usize::MAX; shards_a_pass]);
+            for Place { shard, offset } in self.places(hits) {
+                if let Some(list) = list_of.get_mut((shard as usize).wrapping_sub(first)) {
+                    if *list == usize::MAX {
+                        *list = lists.len();
+                        lists.push((shard as usize, Vec::new()));
+                    }
+                    lists[*list].1.push(offset);
+                }
             }
-        };
-        load(start, BURST);
-        (start..end).map(move |rank| {
-            if (rank - start).is_multiple_of(BURST) {
-                load(rank + BURST, BURST);
-            }
-            self.suffixes.position(rank)
+            lists
         })
     }
 }

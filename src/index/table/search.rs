@@ -1,75 +1,52 @@
-//! Finds phrases in the suffix array, with about four cache misses each.
+//! Finds phrases in the suffix array, with a few cache misses each, however large it is.
 //!
 //! 0. [`Pairs`] rules out most phrases that have no hit.
 //! 1. The phrase's [`Code`] is looked up in the [`Tree`], which gives the blocks that can hold its hits.
 //! 2. The blocks' splits give the only run of suffixes that can match, without a look at the text.
 //! 3. Unless the tree has already shown a match, one suffix of that run is compared with the phrase.
+//! 4. A phrase that is longer than its code is narrowed down in the text.
 //!
 //! A group of searches takes each step together, and what the next step reads is prefetched for all of them,
 //! so their cache misses overlap. Prefetches have short loops to themselves: one that misses the TLB holds up
 //! what follows it, and only those close behind it can miss at the same time.
 
+use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::block::{BLOCK, Block, Overflow};
-use super::code::{CODE_BITS, Code};
+use super::boundaries::{BLOCK, Boundaries};
+use super::code::{CODE_BITS, Code, KEY_WORDS, Key, WordCode};
 use super::pairs::{Pair, Pairs};
+use super::position::{Place, Position};
+use super::text::{GROUP, Text};
 use super::tree::{self, FANOUT, Node, Tree};
-use super::{Count, Stream, WordId, section};
+use super::{Hits, section};
 use crate::Result;
-use crate::index::storage::{Array, Kind, Packed, SectionFile, prefetch};
+use crate::index::storage::{Kind, Packed, SectionFile, prefetch};
 
 pub(super) const POSITIONS: Kind = section("suffixes");
-pub(super) const BLOCKS: Kind = section("suffixes.blocks");
-pub(super) const OVERFLOWS: Kind = section("suffixes.overflows");
 
-/// The searches that go in step.
-const GROUP: usize = 128;
 /// With no more searches than this there is little to overlap, and what counts is each one's chain of misses.
 const FEW: usize = 4;
-/// Only so many of a phrase's first words are tested for pairs.
-const PAIRED_WORDS: usize = 8;
 /// A level of the tree that is no larger stays in the cache.
 const CACHED_NODES: usize = 4096;
 /// Reading the splits of more blocks than this takes longer than a binary search of the text.
-const LONGEST_WALK: usize = 128;
-
-/// The hits of a phrase in one shard.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Hits {
-    start: u32,
-    end: u32,
-    documents: u32,
-}
-
-impl Hits {
-    /// How many there are.
-    #[inline]
-    pub fn count(self) -> Count {
-        Count { documents: self.documents.into(), occurrences: (self.end - self.start).into() }
-    }
-
-    pub(super) fn ranks(self) -> Range<u32> {
-        self.start..self.end
-    }
-}
+const LONGEST_WALK: usize = if cfg!(test) { 4 } else { 32 };
 
 pub(super) struct Suffixes {
     positions: Packed,
-    pairs: Pairs,
+    pub boundaries: Boundaries,
+    pub pairs: Pairs,
     tree: Tree,
-    blocks: Array<Block>,
-    overflows: Array<Overflow>,
 }
 
 /// One phrase's search.
 #[derive(Clone, Copy, Default)]
-struct Search<'a> {
-    number: usize,
-    phrase: &'a [WordId],
+pub(super) struct Search<'a> {
+    pub number: usize,
+    phrase: &'a [WordCode],
     code: Code,
     /// The blocks from `first` to `last`, with the suffix after them, hold every hit.
     first: usize,
@@ -77,113 +54,160 @@ struct Search<'a> {
     /// How many bits the phrase shares with the first suffix of block `first`, which is below it.
     fence: u32,
     /// The ranks that can still be hits.
-    start: u32,
-    end: u32,
-    /// The position of the suffix of rank `start`.
-    position: u32,
+    start: u64,
+    end: u64,
+}
+
+impl<'a> Search<'a> {
+    /// `phrase` starts with a word, and has none that is unknown.
+    pub fn new(number: usize, phrase: &'a [WordCode]) -> Self {
+        Self { number, phrase, ..Self::default() }
+    }
+
+    /// Whether the code stands for all of the phrase.
+    #[inline(always)]
+    fn is_whole(&self) -> bool {
+        (self.code.length <= CODE_BITS) & (self.phrase.len() <= KEY_WORDS)
+    }
+}
+
+/// What becomes of the runs that a group of searches finds.
+pub(super) trait Sink {
+    /// Whether it takes runs before step 3, and compares them with the text itself.
+    const CONFIRMS: bool = false;
+
+    /// With `unconfirmed`, these are hits only if the phrase stands there.
+    fn take(&mut self, number: usize, hits: Hits, unconfirmed: Option<Position>);
+}
+
+impl Sink for &mut dyn FnMut(usize, Hits) {
+    #[inline(always)]
+    fn take(&mut self, number: usize, hits: Hits, _: Option<Position>) {
+        self(number, hits);
+    }
+}
+
+/// The indices of some searches of a group. Adding one takes no branch.
+struct Chosen {
+    indices: [u8; GROUP],
+    count: usize,
+}
+
+impl Chosen {
+    const NONE: Self = Self { indices: [0; GROUP], count: 0 };
+
+    #[inline(always)]
+    fn add_if(&mut self, index: usize, is_chosen: bool) {
+        self.indices[self.count % GROUP] = index as u8;
+        self.count += usize::from(is_chosen);
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.indices[..self.count].iter().map(|&index| usize::from(index))
+    }
 }
 
 impl Suffixes {
     pub fn open(file: &SectionFile) -> Result<Self> {
-        let (positions, blocks) = (Packed::open(file, POSITIONS)?, file.array::<Block>(BLOCKS)?);
-        if blocks.is_empty() || blocks.len() != (positions.len() as usize).div_ceil(BLOCK) {
-            return Err(file.damaged(BLOCKS, "has the wrong length"));
-        }
+        let positions = Packed::open(file, POSITIONS)?;
+        let boundaries = Boundaries::open(file, positions.len())?;
         Ok(Self {
             positions,
             pairs: Pairs::open(file)?,
-            tree: Tree::open(file, blocks.len())?,
-            blocks,
-            overflows: file.array(OVERFLOWS)?,
+            tree: Tree::open(file, boundaries.blocks.len())?,
+            boundaries,
         })
     }
 
-    #[inline(always)]
-    pub fn position(&self, rank: u32) -> u32 {
-        self.positions.get(rank)
+    pub fn len(&self) -> u64 {
+        self.positions.len()
     }
 
-    pub fn find_all<'a>(
+    #[inline(always)]
+    pub fn position(&self, rank: u64) -> Position {
+        Position::stored(self.positions.get(rank))
+    }
+
+    /// Step 0. Calls `visit` with the search of each of `phrases` that may occur.
+    #[inline(always)]
+    pub fn sift<'a>(
         &self,
-        stream: &Stream,
-        phrases: impl Iterator<Item = &'a [WordId]>,
-        found: &mut dyn FnMut(usize, Hits),
+        break_code: WordCode,
+        phrases: impl Iterator<Item = &'a [WordCode]>,
+        mut visit: impl FnMut(Search<'a>),
     ) {
         let capacity = phrases.size_hint().1.unwrap_or(GROUP).min(GROUP);
         let mut phrases =
-            phrases.enumerate().filter(|(_, phrase)| phrase.first().is_some_and(|first| first.is_word()));
-        let (mut group, mut candidates, mut pairs) =
-            (Vec::with_capacity(capacity), Vec::with_capacity(capacity), Vec::new());
+            phrases.enumerate().filter(|(_, phrase)| phrase.first().is_some_and(|&first| first > break_code));
+        let (mut candidates, mut pairs) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity * 4));
         loop {
-            candidates.clear();
             candidates.extend(phrases.by_ref().take(GROUP));
             if candidates.is_empty() {
-                break;
+                return;
             }
             let mut may_occur = [true; GROUP];
             pairs.clear();
             for (index, (_, phrase)) in candidates.iter().enumerate() {
-                let words = &phrase[..phrase.len().min(PAIRED_WORDS)];
-                words.windows(2).for_each(|pair| pairs.push((Pair::of(pair[0], pair[1]), index)));
+                let neighbours =
+                    phrase[..phrase.len().min(KEY_WORDS)].windows(2).filter(|pair| pair[0] != break_code);
+                neighbours.for_each(|pair| pairs.push((Pair::of(pair[0], pair[1]), index)));
             }
             self.pairs.sift(&pairs, |index, verdict| may_occur[index] &= verdict);
-            for (&(number, phrase), may_occur) in candidates.iter().zip(may_occur) {
-                if may_occur && phrase.iter().all(|&word| word != WordId::UNKNOWN) {
-                    group.push(Search { number, phrase, ..Search::default() });
-                    if group.len() == GROUP {
-                        find_group(self, stream, &mut group, found);
-                        group.clear();
-                    }
+            for ((number, phrase), may_occur) in candidates.drain(..).zip(may_occur) {
+                if may_occur && phrase.iter().all(|&word| word != WordCode::UNKNOWN) {
+                    visit(Search::new(number, phrase));
                 }
             }
         }
-        if !group.is_empty() {
-            find_group(self, stream, &mut group, found);
-        }
     }
 
-    /// Sets `first`, `last` and `fence`.
+    /// Step 1. Sets `first`, `last` and `fence`.
     #[inline(always)]
     fn find_blocks(&self, group: &mut [Search]) {
-        let (blocks, leaves) = (&*self.blocks, self.tree.levels().next_back().unwrap_or_default());
+        let (blocks, leaves) = (&*self.boundaries.blocks, self.tree.levels().next_back().unwrap_or_default());
         let keys = leaves.as_flattened();
         let block_before = |rank: usize| rank.saturating_sub(1).min(blocks.len() - 1);
         let (mut heads, mut nodes) = ([0; GROUP], [0; GROUP]);
         for (search, head) in group.iter_mut().zip(&mut heads) {
-            search.code = Code::of(search.phrase.iter().map(|word| word.0));
+            search.code = Code::of(search.phrase);
             *head = search.code.head();
         }
         self.descend(&heads[..group.len()], &mut nodes);
         if group.len() <= FEW {
             // All that a leaf can lead to is loaded along with it.
-            for block in nodes[..group.len()]
-                .iter()
-                .flat_map(|&leaf| (0..FANOUT).map(move |key| leaf as usize * FANOUT + key))
-            {
-                prefetch(blocks, block_before(block));
-                self.positions.prefetch((block_before(block) * BLOCK) as u32, BLOCK as u32);
+            for &leaf in &nodes[..group.len()] {
+                (0..FANOUT).for_each(|key| prefetch(blocks, block_before(leaf as usize * FANOUT + key)));
+                self.boundaries.prefetch_marks((leaf as usize * FANOUT * BLOCK) as u64);
             }
         }
 
         // A search whose hits go on past its leaf descends once more, for their end.
-        let (mut wide, mut wide_count) = ([0u8; GROUP], 0);
+        let mut wide = Chosen::NONE;
         for (index, search) in group.iter_mut().enumerate() {
             let (node, head, past) = (nodes[index] as usize, search.code.head(), search.code.head_past());
             let below_past = tree::rank(&leaves[node], past);
             search.first = block_before(node * FANOUT + tree::rank(&leaves[node], head));
             search.last = block_before(node * FANOUT + below_past);
-            (wide[wide_count], heads[wide_count]) = (index as u8, past);
-            wide_count += usize::from(below_past == FANOUT);
+            heads[wide.count] = past;
+            wide.add_if(index, below_past == FANOUT);
         }
-        self.descend(&heads[..wide_count], &mut nodes);
-        for ((&index, &past), &node) in wide.iter().zip(&heads[..wide_count]).zip(&nodes) {
-            let last = block_before(node as usize * FANOUT + tree::rank(&leaves[node as usize], past));
-            group[usize::from(index)].last = last;
+        self.descend(&heads[..wide.count], &mut nodes);
+        for ((index, &past), &node) in wide.iter().zip(&heads).zip(&nodes) {
+            group[index].last =
+                block_before(node as usize * FANOUT + tree::rank(&leaves[node as usize], past));
         }
         for search in &*group {
             prefetch(keys, search.first);
             prefetch(blocks, search.first);
             prefetch(blocks, search.last);
+        }
+        if group.len() <= FEW {
+            for search in &*group {
+                (0..=BLOCK)
+                    .step_by(16)
+                    .for_each(|rank| self.positions.prefetch((search.first * BLOCK + rank) as u64));
+            }
         }
         for search in group {
             search.fence = (keys[search.first] ^ search.code.head()).leading_zeros();
@@ -206,27 +230,27 @@ impl Suffixes {
         }
     }
 
-    /// The hits of a phrase whose whole code starts the keys of the blocks after `first`, up to `last`.
+    /// The suffixes with a phrase's code, which starts the keys of the blocks after `first`, up to `last`.
     #[inline(always)]
-    fn run_around_keys(&self, search: &Search) -> (u32, u32) {
-        let before = self.blocks[search.first].splits_below(search.code.length);
-        let after = self.blocks[search.last].splits_below(search.code.length);
-        let start = search.first * BLOCK + (u32::BITS - before.leading_zeros()) as usize;
-        (start as u32, (search.last * BLOCK) as u32 + after.trailing_zeros() + 1)
+    fn run_around_keys(&self, search: &Search) -> (u64, u64) {
+        let before = self.boundaries.blocks[search.first].splits_below(search.code.length);
+        let after = self.boundaries.blocks[search.last].splits_below(search.code.length);
+        let start = search.first * BLOCK + (u64::BITS - before.leading_zeros()) as usize;
+        (start as u64, (search.last * BLOCK) as u64 + u64::from(after.trailing_zeros()) + 1)
     }
 
     /// Walks the Patricia trie of the search's blocks by the bits of the phrase (Ferguson 1992). If any
     /// suffix starts with the phrase's code, the run that this returns is all those that do.
     #[inline(always)]
-    fn walk(&self, search: &Search) -> (u32, u32) {
-        let (blocks, bits) = (&*self.blocks, search.code.bits.to_be_bytes());
+    fn walk(&self, search: &Search) -> (u64, u64) {
+        let (blocks, bits) = (&*self.boundaries.blocks, search.code.bits.to_be_bytes());
         // Splits from `limit` up are inside a branch that the phrase does not take.
         let (mut start, mut limit) = (0, search.fence + 1);
-        for (block, Block { splits, .. }) in (search.first..).zip(&blocks[search.first..search.last + 1]) {
-            for (offset, &split) in splits.iter().enumerate() {
+        for (number, block) in (search.first..).zip(&blocks[search.first..search.last + 1]) {
+            for (offset, split) in block.splits().into_iter().enumerate() {
                 let is_set = bits[usize::from(split / 8 % 16)] << (split % 8) >= 0x80;
                 let (split, is_met) = (u32::from(split), u32::from(split) < limit);
-                start = select_unpredictable(is_met & is_set, block * BLOCK + offset + 1, start);
+                start = select_unpredictable(is_met & is_set, number * BLOCK + offset + 1, start);
                 limit = select_unpredictable(is_met, select_unpredictable(is_set, u32::MAX, split), limit);
             }
         }
@@ -238,103 +262,153 @@ impl Suffixes {
         while let Some(block) = blocks.get(from / BLOCK).filter(|_| from / BLOCK <= search.last) {
             let ends = block.splits_below(length) >> (from % BLOCK);
             if ends != 0 {
-                return (start as u32, from as u32 + ends.trailing_zeros() + 1);
+                return (start as u64, from as u64 + u64::from(ends.trailing_zeros()) + 1);
             }
             from = (from + 1).next_multiple_of(BLOCK);
         }
-        (start as u32, from as u32)
+        (start as u64, from as u64)
     }
 
-    /// The hits among `ranks`, by binary search of the text.
-    fn bisect(&self, stream: &Stream, phrase: &[WordId], ranks: Range<u32>) -> (u32, u32) {
-        let compare = |rank| stream.compare(self.position(rank), phrase);
-        let boundary = |mut low: u32, mut high: u32, is_before: fn(std::cmp::Ordering) -> bool| {
-            while low < high {
-                let middle = low.midpoint(high);
-                if is_before(compare(middle)) { low = middle + 1 } else { high = middle }
-            }
-            low
-        };
-        let end = ranks.end.min(self.positions.len());
-        // A passage that is repeated word for word needs only these two looks.
-        if ranks.start < end && compare(ranks.start).is_eq() && compare(end - 1).is_eq() {
-            return (ranks.start, end);
+    /// Step 3. Empties the run of each of the `unsure` searches whose phrase is not at its first suffix.
+    #[inline(always)]
+    fn confirm(&self, text: &Text, group: &mut [Search], unsure: &Chosen) {
+        let wanted =
+            |index: usize| (text.place(self.position(group[index].start)), group[index].phrase.len() as u32);
+        let wanted: Vec<(Place, u32)> = unsure.iter().map(wanted).collect();
+        let mut keys = vec![Key::default(); wanted.len()];
+        text.read_keys(&wanted, &mut keys);
+        for (index, key) in unsure.iter().zip(&keys) {
+            let search = &mut group[index];
+            let differs = |word: usize| search.phrase.get(word).is_some_and(|&wanted| wanted != key[word]);
+            let is_miss = (0..KEY_WORDS).fold(false, |is_miss, word| is_miss | differs(word));
+            search.end = select_unpredictable(is_miss, 0, search.end);
         }
-        let start = boundary(ranks.start, end, std::cmp::Ordering::is_lt);
-        (start, boundary(start, end, std::cmp::Ordering::is_le))
     }
 
-    /// The repeats at all boundaries below `rank`.
-    #[inline(always)]
-    fn repeats_below(&self, rank: u32) -> u32 {
-        let block = (rank as usize).saturating_sub(1) / BLOCK;
-        self.blocks[block].repeats_before(rank as usize - block * BLOCK, &self.overflows)
+    /// Step 4. The hits among `ranks`, which are all the suffixes that start with the phrase's first words or more.
+    fn narrow(&self, text: &Text, phrase: &[WordCode], ranks: Range<u64>) -> Hits {
+        let hits = |ranks: Range<u64>| match ranks.is_empty() {
+            true => Hits::default(),
+            false => Hits::new(ranks.clone(), self.boundaries.repeats_between(ranks.start, ranks.end - 1)),
+        };
+        let (key, rest) = phrase.split_at(phrase.len().min(KEY_WORDS));
+        let mut ranks = self.bisect(text, key, 0, ranks);
+        if rest.is_empty() {
+            return hits(ranks);
+        }
+        let (mut all, shard_at) = (Hits::default(), |rank| text.place(self.position(rank)).shard);
+        while !ranks.is_empty() {
+            let shard = shard_at(ranks.start);
+            let end = partition_point(ranks.start + 1..ranks.end, |rank| shard_at(rank) <= shard);
+            all.join(hits(self.bisect(text, rest, KEY_WORDS as i32, ranks.start..end)));
+            ranks.start = end;
+        }
+        all
     }
 
+    /// Those of `ranks`, which are sorted by their words from `skipped` on, that have `words` there.
+    fn bisect(&self, text: &Text, words: &[WordCode], skipped: i32, ranks: Range<u64>) -> Range<u64> {
+        let compare = |rank| text.compare(text.place(self.position(rank)).moved(skipped), words);
+        let Range { start, end } = ranks;
+        // A passage that is repeated word for word needs only two looks.
+        let start = match compare(start) {
+            Ordering::Less => partition_point(start + 1..end, |rank| compare(rank).is_lt()),
+            Ordering::Equal if end - start == 1 || compare(end - 1).is_eq() => return ranks,
+            Ordering::Equal => start,
+            Ordering::Greater => return start..start,
+        };
+        start..partition_point(start..end, |rank| compare(rank).is_le())
+    }
+
+    /// Gives `sink` the run of each of `chosen`, with its documents.
     #[inline(always)]
-    fn report(&self, search: &Search, found: &mut dyn FnMut(usize, Hits)) {
-        let (start, end) = (search.start, search.end.min(self.positions.len()));
-        if start < end {
-            let documents = (end - start)
-                .saturating_sub(self.repeats_below(end - 1).wrapping_sub(self.repeats_below(start)));
-            found(search.number, Hits { start, end, documents });
+    fn report(&self, group: &[Search], chosen: &Chosen, mut take: impl FnMut(&Search, Hits)) {
+        let (boundaries, mut repeating) = (&self.boundaries, Chosen::NONE);
+        for (index, search) in chosen.iter().map(|index| (index, &group[index])) {
+            repeating.add_if(index, boundaries.may_repeat(search.start, search.end - 1));
+        }
+        let mut marks = Vec::with_capacity(repeating.count);
+        for search in repeating.iter().map(|index| &group[index]) {
+            let ends = [search.start, search.end - 1].map(|rank| boundaries.marks_before(rank));
+            ends.into_iter().for_each(|marks| boundaries.prefetch_repeats(marks));
+            marks.push(ends);
+        }
+        let mut repeats = [0; GROUP];
+        for (index, [first, last]) in repeating.iter().zip(marks) {
+            repeats[index] = boundaries.repeats_at(last).wrapping_sub(boundaries.repeats_at(first));
+        }
+        for (index, search) in chosen.iter().map(|index| (index, &group[index])) {
+            take(search, Hits::new(search.start..search.end, repeats[index]));
         }
     }
 }
 
+/// The first of `ranks` that is not `before`, or their end.
+fn partition_point(Range { mut start, mut end }: Range<u64>, is_before: impl Fn(u64) -> bool) -> u64 {
+    while start < end {
+        let middle = start.midpoint(end);
+        if is_before(middle) { start = middle + 1 } else { end = middle }
+    }
+    start
+}
+
+/// Steps 1 to 4, for up to [`GROUP`] searches.
 #[multiversion(targets(
     "x86_64+avx512f+avx512bw+avx512vl+bmi1+bmi2+lzcnt+popcnt",
     "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"
 ))]
-fn find_group(
-    suffixes: &Suffixes,
-    stream: &Stream,
-    group: &mut [Search<'_>],
-    found: &mut dyn FnMut(usize, Hits),
-) {
+pub(super) fn find_group<S: Sink>(suffixes: &Suffixes, text: &Text, group: &mut [Search<'_>], sink: &mut S) {
     suffixes.find_blocks(group);
 
-    // The searches whose run either is all hits or has none.
-    let (mut unsure, mut unsure_count) = ([0u8; GROUP], 0);
+    // The run of a sure search is all hits, that of an unsure one is all or none, and a long one's has its hits in it.
+    let (mut sure, mut unsure, mut long) = (Chosen::NONE, Chosen::NONE, Chosen::NONE);
     for (index, search) in group.iter_mut().enumerate() {
         let blocks = search.last.wrapping_sub(search.first);
-        if blocks > 0 && search.code.length <= u64::BITS {
-            (search.start, search.end) = suffixes.run_around_keys(search);
-        } else if blocks > LONGEST_WALK {
-            let ranks = (search.first * BLOCK) as u32..((search.last + 1) * BLOCK) as u32;
-            (search.start, search.end) = suffixes.bisect(stream, search.phrase, ranks);
-        } else {
-            (search.start, search.end) = suffixes.walk(search);
-            if search.code.length > CODE_BITS && search.end - search.start > 1 {
-                (search.start, search.end) = suffixes.bisect(stream, search.phrase, search.start..search.end);
-            } else {
-                unsure[unsure_count] = index as u8;
-                unsure_count += usize::from(search.start < search.end);
-            }
-        }
+        let is_sure = blocks > 0 && search.code.length <= u64::BITS;
+        (search.start, search.end) = match blocks {
+            _ if is_sure => suffixes.run_around_keys(search),
+            0..=LONGEST_WALK => suffixes.walk(search),
+            _ => ((search.first * BLOCK) as u64, ((search.last + 1) * BLOCK) as u64),
+        };
+        search.end = search.end.min(suffixes.len());
+        let (has_run, is_exact) =
+            (search.start < search.end, search.is_whole() & (is_sure | (blocks <= LONGEST_WALK)));
+        sure.add_if(index, has_run & is_exact & is_sure);
+        unsure.add_if(index, has_run & is_exact & !is_sure);
+        long.add_if(index, has_run & !is_exact);
+    }
+    unsure.iter().chain(long.iter()).for_each(|index| suffixes.positions.prefetch(group[index].start));
+    for search in sure.iter().map(|index| &group[index]) {
+        suffixes.boundaries.prefetch_marks(search.start);
+        suffixes.boundaries.prefetch_marks(search.end - 1);
     }
 
-    let unsure = &unsure[..unsure_count];
-    unsure.iter().for_each(|&index| suffixes.positions.prefetch(group[usize::from(index)].start, 0));
-    for search in &*group {
-        suffixes.blocks[search.first].prefetch_overflow(&suffixes.overflows);
-        suffixes.blocks[search.last].prefetch_overflow(&suffixes.overflows);
+    if S::CONFIRMS {
+        suffixes.report(group, &unsure, |search, hits| {
+            sink.take(search.number, hits, Some(suffixes.position(search.start)))
+        });
+    } else {
+        for search in unsure.iter().map(|index| &group[index]) {
+            let may_repeat = suffixes.boundaries.may_repeat(search.start, search.end - 1);
+            suffixes.boundaries.prefetch_marks(select_unpredictable(may_repeat, search.start, 0));
+        }
+        suffixes.confirm(text, group, &unsure);
+        unsure.iter().for_each(|index| sure.add_if(index, group[index].end > 0));
     }
-    for &index in unsure {
-        let search = &mut group[usize::from(index)];
-        search.position = suffixes.position(search.start);
+    suffixes.report(group, &sure, |search, hits| sink.take(search.number, hits, None));
+
+    const FIRST_SUFFIXES: u64 = 8;
+    let first_places = |search: &Search| {
+        (search.start..search.end.min(search.start + FIRST_SUFFIXES))
+            .map(|rank| text.place(suffixes.position(rank)))
+    };
+    for search in long.iter().map(|index| &group[index]) {
+        first_places(search).for_each(|place| text.prefetch(place, search.phrase.len() as u32));
     }
-    for search in unsure.iter().map(|&index| &group[usize::from(index)]) {
-        stream.prefetch(search.position, search.phrase.len() as u32);
+    for search in long.iter().map(|index| &group[index]) {
+        let hits = suffixes.narrow(text, search.phrase, search.start..search.end);
+        if hits.count().occurrences > 0 {
+            sink.take(search.number, hits, None);
+        }
     }
-    for &index in unsure {
-        let search = &group[usize::from(index)];
-        (0..search.phrase.len().min(8) as u32)
-            .for_each(|offset| stream.prefetch_word(search.position.wrapping_add(offset)));
-    }
-    for &index in unsure {
-        let search = &mut group[usize::from(index)];
-        search.end = select_unpredictable(stream.matches(search.position, search.phrase), search.end, 0);
-    }
-    group.iter().for_each(|search| suffixes.report(search, found));
 }

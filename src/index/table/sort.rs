@@ -1,59 +1,83 @@
-//! Builds the suffix array and what is searched beside it, in time linear in the text.
+//! Builds the table of one shard, in time linear in its text.
+
+use std::hint::select_unpredictable;
+use std::io;
 
 use libsais::SuffixArrayConstruction;
 use rayon::prelude::*;
 
-use super::WordId;
-use super::block::{BLOCK, Block};
-use super::code::{self, CODE_BITS, Code};
-use super::documents::Locator;
-use super::pairs::Pairs;
-use super::search::{BLOCKS, OVERFLOWS, POSITIONS};
-use super::tree::Tree;
+use super::alphabet::Alphabet;
+use super::boundaries::BLOCK;
+use super::code::{self, CODE_BITS, Code, KEY_WORDS, WordCode};
+use super::dictionary::Dictionary;
+use super::pairs::Pair;
+use super::search::POSITIONS;
+use super::text::{self, CODES};
+use super::writer::SearchWriter;
+use crate::error::At;
+use crate::index::content::{Locator, WordId, WordText};
 use crate::index::storage::{Packed, Scratch, SectionWriter, prefetch};
 use crate::{Error, Result};
 
-/// The most that is held at once: the text, the suffixes, their overlaps, and the keys of the tree.
-pub(super) const BYTES_PER_SYMBOL: usize = 13;
+/// The most that is held at once: the text, the suffixes, their overlaps, and the heads of their codes.
+pub(in crate::index) const BYTES_PER_SYMBOL: usize = 13;
 
 /// How far ahead random accesses are prefetched.
 const AHEAD: usize = 32;
 /// An overlap is the words that two suffixes share, shifted up by this much, and their split.
 const SPLIT_BITS: u32 = 7;
 
-/// `text` holds word ids, and starts and ends with [`WordId::END`].
-pub(super) fn write_suffixes(
-    file: &mut SectionWriter,
-    mut text: Scratch<u32>,
-    documents: Locator,
-) -> Result<()> {
-    Pairs::write(file, &text)?;
-    let mut suffixes = sort(&mut text)?;
+/// Writes the table of a shard with this text.
+pub(in crate::index) fn write_sorted(file: &mut SectionWriter, shard: WordText) -> Result<()> {
+    let WordText { mut text, words, tokens, documents } = shard;
+    let (word, mut counts) = (|id: u32| words[id as usize], vec![0; words.len()]);
+    text.iter().for_each(|&id| counts[id as usize] += 1);
+    let alphabet = Alphabet::new(word, &counts);
+    drop(counts);
+    let (starts, codes) =
+        (text::starts([text.len() as u32].into_iter())?, alphabet.by_id(|at| alphabet.codes[at]));
+    text::write_starts(file, &starts)?;
+    Dictionary::write(file, word, &codes)?;
+    file.put_with(CODES, |out| text::write_codes(out, tokens, &codes))?;
+    drop((codes, words));
+
+    translate(&mut text, &alphabet.by_id(|place| place as u32));
+    let mut suffixes = sort(&mut text, alphabet.codes.len())?;
     let suffixes = &mut suffixes[..text.len()];
-    // No phrase starts with an end or a break. One such suffix stays, so that the first is below every phrase.
-    let first = suffixes.partition_point(|&position| !WordId(text[position as usize]).is_word()) - 1;
+    // No phrase starts with an end or a break. Only the first end stays, so that one suffix is below every phrase.
+    let first =
+        suffixes.partition_point(|&offset| text[offset as usize] as usize <= WordId::BREAK.index()) - 1;
     let suffixes = &mut suffixes[first..];
-    Packed::write(file, POSITIONS, suffixes, text.len())?;
+    suffixes[0] = 0;
+    let positions = suffixes.iter().map(|&offset| starts[0].get() + u64::from(offset));
+    Packed::write(file, POSITIONS, positions, starts[1].get())?;
 
-    let head = |block: &[u32]| {
-        Code::of(text[block[0] as usize..].iter().copied().take_while(|&word| word != WordId::END.0)).head()
-    };
-    let heads = suffixes.par_chunks(BLOCK * AHEAD).flat_map_iter(|blocks| {
-        blocks.iter().step_by(BLOCK).for_each(|&position| prefetch(&text, position as usize));
-        blocks.chunks(BLOCK).map(head)
-    });
-    Tree::write(file, heads.collect())?;
-
-    let overlaps = overlaps(&text, suffixes);
+    translate(&mut text, bytemuck::cast_slice(&alphabet.codes));
+    let coded =
+        Coded { words: bytemuck::cast_slice(&text), break_code: alphabet.codes[WordId::BREAK.index()] };
+    let mut writer = SearchWriter::new(file, suffixes.len() as u64)?;
+    let overlaps = coded.overlaps(suffixes);
+    writer
+        .extend_heads(&coded.heads(suffixes))
+        .and_then(|()| coded.write_pairs(&overlaps, &mut writer))
+        .at(file.path())?;
     drop(text);
     let splits = charge_repeats(suffixes, &overlaps, documents);
     drop(overlaps);
-    write_blocks(file, &splits, suffixes)
+    let mut boundaries = splits.iter().zip(&*suffixes);
+    boundaries
+        .try_for_each(|(&split, &repeats)| writer.boundaries.push(split, repeats.into()))
+        .at(file.path())?;
+    writer.finish(file, u64::MAX)
+}
+
+fn translate(text: &mut [u32], table: &[u32]) {
+    text.par_chunks_mut(1 << 16)
+        .for_each(|some| some.iter_mut().for_each(|word| *word = table[*word as usize]));
 }
 
 /// The suffix array, and after it the room that libsais worked in.
-fn sort(text: &mut [u32]) -> Result<Scratch<u32>> {
-    let alphabet = text.par_iter().max().map_or(0, |&largest| largest as usize + 1);
+fn sort(text: &mut [u32], alphabet: usize) -> Result<Scratch<u32>> {
     let mut suffixes = Scratch::new(text.len() + 6 * alphabet.min(text.len() / 24));
     SuffixArrayConstruction::for_text_mut(bytemuck::cast_slice_mut::<u32, i32>(text))
         .in_borrowed_buffer(bytemuck::cast_slice_mut::<u32, i32>(&mut suffixes))
@@ -65,78 +89,112 @@ fn sort(text: &mut [u32]) -> Result<Scratch<u32>> {
     Ok(suffixes)
 }
 
-/// For each position of a word, the overlap of its suffix with the one before it in `suffixes`, up to the
-/// end of a document. From one position to the next it falls by one word at most (Kasai et al. 2001), so
-/// repeated pages cost no more than others.
-fn overlaps(text: &[u32], suffixes: &[u32]) -> Scratch<u32> {
-    const CHUNK: usize = 1 << 20;
-    let mut overlaps = Scratch::new(text.len());
-    let predecessors = &mut *overlaps;
-    for rank in 1..suffixes.len() {
-        prefetch(predecessors, suffixes.get(rank + AHEAD).map_or(0, |&later| later as usize));
-        predecessors[suffixes[rank] as usize] = suffixes[rank - 1];
-    }
-    overlaps.par_chunks_mut(CHUNK).enumerate().for_each(|(number, chunk)| {
-        let mut shared = 0usize;
-        for offset in 0..chunk.len() {
-            prefetch(text, chunk.get(offset + AHEAD).map_or(0, |&later| later as usize + 1));
-            let (suffix, predecessor) = (&text[number * CHUNK + offset..], &text[chunk[offset] as usize..]);
-            if WordId(suffix[0]).is_word() {
-                while suffix[shared] == predecessor[shared] && suffix[shared] != WordId::END.0 {
-                    shared += 1;
-                }
-                let split = code::shared_bits(&suffix[..shared], (suffix[shared], predecessor[shared]));
-                // The cap is above the length of the longest phrase that is accepted.
-                chunk[offset] = (shared as u32).min(u32::MAX >> SPLIT_BITS) << SPLIT_BITS | split;
-            }
-            shared = shared.saturating_sub(1);
-        }
-    });
-    overlaps
+/// A shard's text as the codes of its table.
+struct Coded<'a> {
+    words: &'a [WordCode],
+    break_code: WordCode,
 }
 
-/// Returns each boundary's split, and overwrites `suffixes` with each boundary's repeats. A suffix whose
-/// document has been seen before is a repeat at the boundary where the two share the fewest words.
+impl Coded<'_> {
+    fn heads(&self, suffixes: &[u32]) -> Vec<u64> {
+        let heads = suffixes.par_chunks(BLOCK * AHEAD).flat_map_iter(|blocks| {
+            blocks.iter().step_by(BLOCK).for_each(|&offset| prefetch(self.words, offset as usize));
+            blocks.chunks(BLOCK).map(|block| Code::of(&self.words[block[0] as usize..]).head())
+        });
+        heads.collect()
+    }
+
+    /// For each position of a word, the overlap of its suffix with the one before it in `suffixes`, up to the
+    /// end of a document. From one position to the next it falls by one word at most (Kasai et al. 2001), so
+    /// repeated pages cost no more than others.
+    fn overlaps(&self, suffixes: &[u32]) -> Scratch<u32> {
+        const CHUNK: usize = 1 << 20;
+        let (text, mut overlaps) = (self.words, Scratch::new(self.words.len()));
+        let predecessors = &mut *overlaps;
+        for rank in 1..suffixes.len() {
+            prefetch(predecessors, suffixes.get(rank + AHEAD).map_or(0, |&later| later as usize));
+            predecessors[suffixes[rank] as usize] = suffixes[rank - 1];
+        }
+        overlaps.par_chunks_mut(CHUNK).enumerate().for_each(|(number, chunk)| {
+            let mut shared = 0usize;
+            for offset in 0..chunk.len() {
+                prefetch(text, chunk.get(offset + AHEAD).map_or(0, |&later| later as usize + 1));
+                let (suffix, predecessor) =
+                    (&text[number * CHUNK + offset..], &text[chunk[offset] as usize..]);
+                if suffix[0] > self.break_code {
+                    while suffix[shared] == predecessor[shared] && suffix[shared] != WordCode::END {
+                        shared += 1;
+                    }
+                    let padded = || std::array::from_fn(|word| suffix.get(word).copied().unwrap_or_default());
+                    let key = suffix.first_chunk::<KEY_WORDS>().copied().unwrap_or_else(padded);
+                    let split = code::shared_bits(&key, shared, (suffix[shared], predecessor[shared]));
+                    // The cap is above the length of the longest phrase that is accepted.
+                    chunk[offset] =
+                        (shared as u32).min(u32::MAX >> SPLIT_BITS) << SPLIT_BITS | u32::from(split);
+                }
+                shared = shared.saturating_sub(1);
+            }
+        });
+        overlaps
+    }
+
+    /// A pair is new where a suffix shares fewer than two words with the one before it.
+    fn write_pairs(&self, overlaps: &[u32], writer: &mut SearchWriter) -> io::Result<()> {
+        const CHUNK: usize = 1 << 12;
+        let mut pairs = [Pair::default(); CHUNK];
+        overlaps.chunks(CHUNK).enumerate().try_for_each(|(number, overlaps)| {
+            let mut count = 0;
+            for (overlap, pair) in overlaps.iter().zip(self.words[number * CHUNK..].windows(2)) {
+                pairs[count] = Pair::of(pair[0], pair[1]);
+                let is_phrase = (pair[0] > self.break_code) & (pair[1] != WordCode::END);
+                count += usize::from(is_phrase & (overlap >> SPLIT_BITS < 2));
+            }
+            writer.pairs.extend(&pairs[..count])
+        })
+    }
+}
+
+/// A phrase that goes on in more than one way, while its suffixes are being passed.
+struct Branch {
+    words: u32,
+    /// The latest boundary at which no more than its words are shared.
+    boundary: u32,
+    repeats: u32,
+}
+
+/// Returns each boundary's split, and overwrites `suffixes` with each boundary's repeats. A suffix whose document
+/// has been seen before is a repeat of the longest phrase that the two share, and is charged to that phrase's
+/// last boundary.
 fn charge_repeats(suffixes: &mut [u32], overlaps: &[u32], documents: Locator) -> Scratch<u8> {
     let mut splits = Scratch::new(suffixes.len());
     let mut last_rank = vec![0u32; documents.documents()];
-    // The boundaries that share fewer words than all later ones so far, as (boundary, words).
-    let mut minima: Vec<(u32, u32)> = Vec::new();
+    // Those that the current suffix starts with, shortest first.
+    let mut branches: Vec<Branch> = Vec::new();
     for (boundary, split) in splits[..suffixes.len() - 1].iter_mut().enumerate() {
         prefetch(overlaps, suffixes.get(boundary + AHEAD).map_or(0, |&later| later as usize));
         let position = suffixes[boundary + 1];
         let overlap = overlaps[position as usize];
-        let words = overlap >> SPLIT_BITS;
+        let mut branch = Branch { words: overlap >> SPLIT_BITS, boundary: boundary as u32, repeats: 0 };
         *split = (overlap % (1 << SPLIT_BITS)) as u8;
-        while minima.pop_if(|&mut (_, earlier)| earlier >= words).is_some() {}
-        minima.push((boundary as u32, words));
         suffixes[boundary] = 0;
+        while let Some(Branch { words, boundary, repeats }) =
+            branches.pop_if(|open| open.words >= branch.words)
+        {
+            branch.repeats = select_unpredictable(words == branch.words, repeats, 0);
+            suffixes[boundary as usize] = repeats - branch.repeats;
+        }
+        branches.push(branch);
 
         let previous =
             std::mem::replace(&mut last_rank[documents.document_at(position) as usize], boundary as u32 + 1);
-        // The first minimum is where this first word began, and no phrase's hits lie on both sides of it.
-        if previous > minima[0].0 {
-            suffixes[minima[minima.partition_point(|&(at, _)| at < previous)].0 as usize] += 1;
+        // The first branch is where this first word began, and no phrase's hits lie on both sides of it.
+        if previous > branches[0].boundary {
+            let shared = branches.partition_point(|branch| branch.boundary < previous);
+            branches[shared].repeats += 1;
         }
     }
+    branches.iter().for_each(|branch| suffixes[branch.boundary as usize] = branch.repeats);
     // After the last suffix there is no boundary.
     (splits[suffixes.len() - 1], suffixes[suffixes.len() - 1]) = (CODE_BITS as u8, 0);
     splits
-}
-
-fn write_blocks(file: &mut SectionWriter, splits: &[u8], repeats: &[u32]) -> Result<()> {
-    const AT_ONCE: usize = BLOCK << 11;
-    let (mut earlier, mut overflows) = (0, Vec::new());
-    file.put_with(BLOCKS, |out| {
-        splits.chunks(AT_ONCE).zip(repeats.chunks(AT_ONCE)).try_for_each(|(splits, repeats)| {
-            let block = |(splits, repeats): (&[u8], &[u32])| {
-                let block = Block::new(splits, repeats, earlier, &mut overflows);
-                earlier += repeats.iter().sum::<u32>();
-                block
-            };
-            let blocks: Vec<Block> = splits.chunks(BLOCK).zip(repeats.chunks(BLOCK)).map(block).collect();
-            out.write_all(bytemuck::cast_slice(&blocks))
-        })
-    })?;
-    file.put(OVERFLOWS, &overflows)
 }

@@ -1,8 +1,10 @@
 //! A static search tree over the codes of each block's first suffix. A node is one cache line.
 
+use std::io::Write;
+
 use super::section;
 use crate::Result;
-use crate::index::storage::{Array, Kind, SectionFile, SectionWriter};
+use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Spool};
 
 const TREE: Kind = section("suffixes.tree");
 
@@ -19,28 +21,35 @@ pub(super) fn rank(node: &Node, key: u64) -> usize {
 
 pub(super) struct Tree {
     nodes: Array<Node>,
-    /// Where each level starts, from the root down, and where the last ends.
+    /// Where each level starts, from the leaves up, and where the last ends.
     bounds: Vec<usize>,
 }
 
 impl Tree {
-    /// `keys` are sorted.
-    pub fn write(file: &mut SectionWriter, mut keys: Vec<u64>) -> Result<()> {
-        let mut levels = Vec::new();
-        for nodes in level_sizes(keys.len()) {
-            keys.resize(nodes * FANOUT, u64::MAX);
-            let above = keys.iter().copied().skip(FANOUT - 1).step_by(FANOUT).collect();
-            levels.push(std::mem::replace(&mut keys, above));
-        }
+    /// `keys` has so many `u64`, sorted.
+    pub fn write(file: &mut SectionWriter, mut keys: Spool, count: usize) -> Result<()> {
+        let last_of_each =
+            |level: &[u64]| level.iter().copied().skip(FANOUT - 1).step_by(FANOUT).collect::<Vec<_>>();
         file.put_with(TREE, |out| {
-            levels.iter().rev().try_for_each(|level| out.write_all(bytemuck::cast_slice(level)))
+            let (sizes, mut level) = (level_sizes(count), Vec::new());
+            (count..sizes[0] * FANOUT).try_for_each(|_| keys.write_all(&u64::MAX.to_le_bytes()))?;
+            keys.for_each(|leaves: &[Node]| {
+                level.extend(last_of_each(leaves.as_flattened()));
+                out.write_all(bytemuck::cast_slice(leaves))
+            })?;
+            sizes[1..].iter().try_for_each(|nodes| {
+                level.resize(nodes * FANOUT, u64::MAX);
+                out.write_all(bytemuck::cast_slice(&level))?;
+                level = last_of_each(&level);
+                Ok(())
+            })
         })
     }
 
     pub fn open(file: &SectionFile, keys: usize) -> Result<Self> {
         let nodes: Array<Node> = file.array(TREE)?;
         let mut bounds = vec![0];
-        for size in level_sizes(keys).into_iter().rev() {
+        for size in level_sizes(keys) {
             bounds.push(bounds[bounds.len() - 1] + size);
         }
         if bounds.last() != Some(&nodes.len()) {
@@ -52,7 +61,7 @@ impl Tree {
     /// The levels, from the root down to the leaves. None is empty.
     #[inline(always)]
     pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[Node]> {
-        self.bounds.windows(2).map(|bounds| &self.nodes[bounds[0]..bounds[1]])
+        self.bounds.windows(2).rev().map(|bounds| &self.nodes[bounds[0]..bounds[1]])
     }
 }
 

@@ -4,17 +4,14 @@
 //! holds what ends the sentence, and the piece of a document's end holds its last gap. So the pieces of
 //! a document, joined, are its text to the byte.
 
-use std::cmp::Ordering;
-use std::hint::select_unpredictable;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{WordId, section};
 use crate::Result;
-use crate::index::storage::{
-    Array, Kind, Packed, SectionFile, SectionWriter, Strings, StringsBuilder, prefetch,
-};
+use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Skewed, Strings, StringsBuilder};
 use crate::text::{self, Case};
 
 const STREAM: Kind = section("stream");
@@ -52,11 +49,10 @@ impl Token {
 
 /// The text of a shard's documents, one after the other. Every position outside it is a [`WordId::END`].
 pub struct Stream {
-    stream: Packed,
-    tokens: Array<Token>,
+    /// Commoner pieces have smaller ids.
+    pub(in crate::index) stream: Skewed,
+    pub(in crate::index) tokens: Array<Token>,
     pieces: Strings,
-    /// The number of words. Each word's id is also that of its commonest piece.
-    words: u32,
 }
 
 impl Stream {
@@ -68,13 +64,12 @@ impl Stream {
     ) -> Result<()> {
         pieces.write(file, PIECES)?;
         file.put(TOKENS, tokens)?;
-        Packed::write(file, STREAM, stream, tokens.len())
+        Skewed::write(file, STREAM, stream, tokens.len())
     }
 
-    pub(super) fn open(file: &SectionFile, words: usize) -> Result<Self> {
+    pub(in crate::index) fn open(file: &SectionFile) -> Result<Self> {
         Ok(Self {
-            words: words as u32,
-            stream: Packed::open(file, STREAM)?,
+            stream: Skewed::open(file, STREAM)?,
             tokens: file.array(TOKENS)?,
             pieces: Strings::open(file, PIECES)?,
         })
@@ -122,18 +117,7 @@ impl Stream {
     /// The word at `position`.
     #[inline(always)]
     pub fn word(&self, position: u32) -> WordId {
-        let piece = self.piece(position);
-        select_unpredictable(
-            piece < self.words,
-            WordId(piece),
-            self.piece_token(self.unless_usual(piece)).word(),
-        )
-    }
-
-    /// Most rare pieces are the usual piece of their word, and looking those up would miss the cache.
-    #[inline(always)]
-    fn unless_usual(&self, piece: u32) -> u32 {
-        select_unpredictable(piece < self.words, 0, piece)
+        self.token(position).word()
     }
 
     /// The spaces and punctuation before the word at `position`, or those that a break or an end holds.
@@ -190,30 +174,21 @@ impl Stream {
     /// Whether `phrase` starts at `position`.
     #[inline(always)]
     pub fn matches(&self, position: u32, phrase: &[WordId]) -> bool {
-        self.compare(position, phrase).is_eq()
+        (0..).zip(phrase).all(|(offset, &wanted)| self.word(position.wrapping_add(offset)) == wanted)
     }
 
-    /// How the words from `position` on compare with `phrase`, for as long as `phrase` is.
-    #[inline(always)]
-    pub(super) fn compare(&self, position: u32, phrase: &[WordId]) -> Ordering {
-        for (offset, wanted) in phrase.iter().enumerate() {
-            let word = self.word(position.wrapping_add(offset as u32));
-            if word != *wanted {
-                return word.cmp(wanted);
+    /// The same `positions`. The text around the next few is loaded ahead, so reading it is cheap.
+    pub fn read_ahead(&self, positions: impl IntoIterator<Item = u32>) -> impl Iterator<Item = u32> {
+        const BURST: usize = 32;
+        let (mut positions, mut loading) = (positions.into_iter().fuse(), VecDeque::new());
+        std::iter::from_fn(move || {
+            if loading.len() <= BURST {
+                for position in positions.by_ref().take(BURST) {
+                    self.stream.prefetch(position.saturating_sub(3), 8);
+                    loading.push_back(position);
+                }
             }
-        }
-        Ordering::Equal
-    }
-
-    /// Starts to load `count` positions, up to about twenty, into the cache.
-    #[inline(always)]
-    pub fn prefetch(&self, position: u32, count: u32) {
-        self.stream.prefetch(position, count);
-    }
-
-    /// Starts to load what [`Self::word`] needs beyond the position itself.
-    #[inline(always)]
-    pub fn prefetch_word(&self, position: u32) {
-        prefetch(&self.tokens, self.unless_usual(self.piece(position)) as usize);
+            loading.pop_front()
+        })
     }
 }

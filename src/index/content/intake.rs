@@ -1,10 +1,8 @@
 //! Turns documents into a stream of pieces.
 
 use super::documents::DocumentsBuilder;
-use super::lookup::{Interner, Key};
-use super::{Numbered, Token, WordId, sort};
-use crate::crawl::Document;
-
+use super::{Numbered, Stored, Token, WordId};
+use crate::index::storage::lookup::{Interner, Key};
 use crate::text::{self, BREAK, Case};
 
 /// The pieces of ends and breaks start with these, to tell them apart. Having no word, they equal no other piece.
@@ -52,16 +50,13 @@ impl Intake {
         for reserved in ["", BREAK] {
             intake.words.intern(Key::of(reserved), reserved);
         }
-        // Every word has a piece, even the break in a text without one.
         intake.push_boundary(WordId::END, "");
-        intake.push_boundary(WordId::BREAK, "");
-        intake.stream.pop();
         intake
     }
 
     /// The one pass of the tokeniser over a document.
-    pub fn add(&mut self, document: &Document, site: &str, source: &str) -> Added {
-        let text = document.text.as_str();
+    pub fn add(&mut self, stored: &Stored, site: &str) -> Added {
+        let text = stored.document.text.as_str();
 
         let mut waiting = Vec::with_capacity(GROUP);
         let (mut words, mut start, mut previous) = (0, 0, None);
@@ -83,7 +78,8 @@ impl Intake {
         self.push_words(&mut waiting);
         self.push_boundary(WordId::END, &text[start..]);
 
-        let hash = self.documents.push(document, site, source, words, self.stream.len() as u32 - 1);
+        let end = u32::try_from(self.stream.len() - 1).expect("a shard is closed long before 2³² symbols");
+        let hash = self.documents.push(stored, site, words, end);
         Added { words, hash }
     }
 
@@ -113,7 +109,7 @@ impl Intake {
         self.stream.push(id);
     }
 
-    /// The length of all the strings that the table holds.
+    /// The length of all the strings that it holds.
     pub fn string_bytes(&self) -> usize {
         self.pieces.strings().bytes() + self.words.strings().bytes() + self.documents.string_bytes()
     }
@@ -124,10 +120,9 @@ impl Intake {
         size_of_val(&self.stream[..]) + entries * 96 + self.string_bytes() * 3
     }
 
-    /// A bound on the memory that the shard takes from now until it is written.
-    pub fn peak_memory(&self) -> usize {
-        // The postings are made from the stream while the suffixes are sorted.
-        self.memory() + self.stream.len() * (size_of::<u32>() + sort::BYTES_PER_SYMBOL)
+    /// How many words, breaks and ends it has.
+    pub fn symbols(&self) -> usize {
+        self.stream.len()
     }
 
     pub fn finish(self) -> Numbered {

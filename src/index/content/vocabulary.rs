@@ -1,9 +1,9 @@
 //! A shard's distinct words.
 
-use super::lookup::{self, Key, Slot};
-use super::{Batch, section};
-use crate::Result;
-use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Strings, StringsBuilder};
+use super::section;
+use crate::index::storage::lookup::Key;
+use crate::index::storage::{Kind, Packed, SectionFile, SectionWriter, Strings, StringsBuilder};
+use crate::{Result, text};
 
 const WORDS: Kind = section("words");
 const SLOTS: Kind = section("words.slots");
@@ -36,17 +36,24 @@ impl WordId {
 /// The way between folded words and their ids.
 pub struct Vocabulary {
     words: Strings,
-    slots: Array<Slot>,
+    /// A hash table of ids, with linear probing. An empty slot has that of the end.
+    slots: Packed,
 }
 
 impl Vocabulary {
     pub(super) fn write(file: &mut SectionWriter, words: &StringsBuilder) -> Result<()> {
         words.write(file, WORDS)?;
-        file.put(SLOTS, &lookup::table_of(words, words.len() * 2))
+        let mut slots = vec![0u32; words.len() * 3 / 2];
+        for (id, word) in (0..).zip(words.iter()).skip(1) {
+            if let Some(empty) = probes(word, slots.len()).find(|&slot| slots[slot] == 0) {
+                slots[empty] = id;
+            }
+        }
+        Packed::write(file, SLOTS, slots.into_iter().map(u64::from), words.len() as u64)
     }
 
-    pub(super) fn open(file: &SectionFile) -> Result<Self> {
-        Ok(Self { words: Strings::open(file, WORDS)?, slots: file.array(SLOTS)? })
+    pub(in crate::index) fn open(file: &SectionFile) -> Result<Self> {
+        Ok(Self { words: Strings::open(file, WORDS)?, slots: Packed::open(file, SLOTS)? })
     }
 
     /// The number of ids, the two that are no words included.
@@ -66,32 +73,25 @@ impl Vocabulary {
 
     /// The id of a word that is already folded.
     pub fn id(&self, folded: &str) -> WordId {
-        self.find(Key::of(folded), folded)
+        let ids = probes(folded, self.slots.len() as usize).map(|slot| self.slots.get(slot as u64) as u32);
+        let found = ids.take_while(|&id| id != 0).find(|&id| self.words.bytes(id) == folded.as_bytes());
+        found.map_or(WordId::UNKNOWN, WordId)
     }
 
     /// The ids of the symbols of `phrase`.
     pub fn phrase(&self, phrase: &str) -> Vec<WordId> {
-        self.resolve(&Batch::new(&[phrase]))
+        let (mut ids, mut folded) = (Vec::new(), String::new());
+        text::for_each_symbol(phrase, |symbol| {
+            folded.clear();
+            text::fold_into(symbol, &mut folded);
+            ids.push(self.id(&folded));
+        });
+        ids
     }
+}
 
-    /// The ids of all the symbols of `batch`, to be cut up by [`Batch::spans`].
-    pub fn resolve(&self, batch: &Batch) -> Vec<WordId> {
-        const AHEAD: usize = 32;
-        let slots = &*self.slots;
-        let mut long_words = batch.long_words.split(' ');
-        batch.keys.iter().take(AHEAD).for_each(|&key| lookup::prefetch_slot(slots, key));
-        let resolve = |(index, &key): (usize, &Key)| {
-            if let Some(&later) = batch.keys.get(index + AHEAD) {
-                lookup::prefetch_slot(slots, later);
-            }
-            self.find(key, if key.is_hashed() { long_words.next().unwrap_or_default() } else { "" })
-        };
-        batch.keys.iter().enumerate().map(resolve).collect()
-    }
-
-    #[inline(always)]
-    fn find(&self, key: Key, word: &str) -> WordId {
-        lookup::find(&self.slots, key, |id| self.words.bytes(id) == word.as_bytes())
-            .map_or(WordId::UNKNOWN, WordId)
-    }
+/// The slots of a table of `size`, in the order in which they are tried for `word`.
+fn probes(word: &str, size: usize) -> impl Iterator<Item = usize> {
+    let home = Key::of(word).home(size);
+    (home..size).chain(0..home)
 }

@@ -8,19 +8,20 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
-use super::lookup::{Interner, Key};
-use super::section;
+use super::{Stored, section};
 use crate::Result;
-use crate::crawl::Document;
-use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Strings, StringsBuilder};
+use crate::index::storage::lookup::{Interner, Key};
+use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Strings, StringsBuilder, codec};
 
 const ENDS: Kind = section("documents.ends");
 const LANDMARKS: Kind = section("documents.landmarks");
 const FACTS: Kind = section("documents.facts");
 const TEXTS: Kind = section("documents.texts");
 const URLS: Kind = section("documents.urls");
+const IDS: Kind = section("documents.ids");
 const SITES: Kind = section("sites");
 const SOURCES: Kind = section("sources");
+const SOURCE_IDS: Kind = section("sources.ids");
 
 /// The document at every so many positions is recorded.
 const LANDMARK_STEP: u32 = 256;
@@ -53,7 +54,7 @@ impl TextHash {
 
 /// The way from a position to its document.
 #[derive(Clone, Copy)]
-pub(super) struct Locator<'a> {
+pub(in crate::index) struct Locator<'a> {
     /// The position of each document's end.
     ends: &'a [u32],
     landmarks: &'a [u32],
@@ -91,19 +92,27 @@ pub(super) struct DocumentsBuilder {
     texts: Vec<TextHash>,
     urls: StringsBuilder,
     sites: Interner,
-    sources: Interner,
+    /// The crawl's own ids of the documents.
+    ids: StringsBuilder,
+    source_ids: Interner,
+    source_names: StringsBuilder,
 }
 
 impl DocumentsBuilder {
     /// Records a document of `words` words whose end is at `end`, and returns the hash of its content.
-    pub fn push(&mut self, document: &Document, site: &str, source: &str, words: u64, end: u32) -> u64 {
+    pub fn push(&mut self, stored: &Stored, site: &str, words: u64, end: u32) -> u64 {
+        let Stored { document, source: name, source_id } = stored;
         let hash = xxh3_64_with_seed(document.text.as_bytes(), xxh3_64(document.url.as_bytes()));
         self.landmarks.resize((end / LANDMARK_STEP + 1) as usize, self.ends.len() as u32);
         self.ends.push(end);
         self.texts.push(TextHash::of(&document.text));
         self.urls.push(&document.url);
-        let (site, source) =
-            (self.sites.intern(Key::of(site), site), self.sources.intern(Key::of(source), source));
+        self.ids.push(&document.id);
+        let site = self.sites.intern(Key::of(site), site);
+        let source = self.source_ids.intern(Key::of(source_id), source_id);
+        if source as usize == self.source_names.len() {
+            self.source_names.push(name);
+        }
         self.facts.push(Facts { hash, record: document.record, site, source, words });
         hash
     }
@@ -114,7 +123,11 @@ impl DocumentsBuilder {
     }
 
     pub fn string_bytes(&self) -> usize {
-        self.urls.bytes() + self.sites.strings().bytes() + self.sources.strings().bytes()
+        self.urls.bytes()
+            + self.ids.bytes()
+            + self.sites.strings().bytes()
+            + self.source_names.bytes()
+            + self.source_ids.strings().bytes()
     }
 
     pub fn locator(&self) -> Locator<'_> {
@@ -128,7 +141,10 @@ impl DocumentsBuilder {
         file.put(TEXTS, &self.texts)?;
         self.urls.write(file, URLS)?;
         self.sites.strings().write(file, SITES)?;
-        self.sources.strings().write(file, SOURCES)
+        self.source_names.write(file, SOURCES)?;
+        self.source_ids.strings().write(file, SOURCE_IDS)?;
+        let ids = codec::encode(&self.ids.iter().collect::<Vec<_>>());
+        file.put_with(IDS, |out| zstd::stream::copy_encode(&ids[..], out, 1))
     }
 }
 
@@ -137,35 +153,52 @@ pub struct Documents {
     ends: Array<u32>,
     landmarks: Array<u32>,
     facts: Array<Facts>,
-    /// A shard of the first release has none.
-    pub(super) texts: Option<Array<TextHash>>,
+    texts: Array<TextHash>,
     urls: Strings,
     sites: Strings,
     sources: Strings,
+    source_ids: Strings,
     /// The names that stand in for some of `sources`, by id.
     renamed: FxHashMap<u32, String>,
 }
 
 impl Documents {
-    pub(super) fn open(file: &SectionFile) -> Result<Self> {
+    pub(in crate::index) fn open(file: &SectionFile) -> Result<Self> {
         Ok(Self {
             ends: file.array(ENDS)?,
             landmarks: file.array(LANDMARKS)?,
             facts: file.array(FACTS)?,
-            texts: file.has(TEXTS.name).then(|| file.array(TEXTS)).transpose()?,
+            texts: file.array(TEXTS)?,
             urls: Strings::open(file, URLS)?,
             sites: Strings::open(file, SITES)?,
             sources: Strings::open(file, SOURCES)?,
+            source_ids: Strings::open(file, SOURCE_IDS)?,
             renamed: FxHashMap::default(),
         })
     }
 
-    /// Shows each source whose stored name is a key of `names` under the value.
-    pub(in crate::index) fn rename_sources(&mut self, names: BTreeMap<&str, &str>) {
+    /// The crawl's own id of each document in `file`. Only rebuilding reads them.
+    pub(in crate::index) fn ids(file: &SectionFile) -> Result<Vec<String>> {
+        let ids = zstd::decode_all(&file.read(IDS)?[..]).ok().and_then(|ids| codec::decode(&ids).ok());
+        ids.ok_or_else(|| file.damaged(IDS, "cannot be decoded"))
+    }
+
+    /// Shows each source whose id in the ledger is a key of `names` under the value.
+    pub(in crate::index) fn rename_sources(&mut self, names: &BTreeMap<String, String>) {
         if !names.is_empty() {
-            let renamed = |id| Some((id, (*names.get(self.sources.get(id))?).to_owned()));
+            let renamed = |id| Some((id, names.get(self.source_ids.get(id))?.clone()));
             self.renamed = (0..self.sources.len() as u32).filter_map(renamed).collect();
         }
+    }
+
+    /// The ledger's id of the file that the document came from.
+    pub(in crate::index) fn ledger_id(&self, document: u32) -> &str {
+        self.source_ids.get(self.source_id(document))
+    }
+
+    /// The hash of each document's text, in order.
+    pub(in crate::index) fn texts(&self) -> &[TextHash] {
+        &self.texts
     }
 
     /// The number of documents.
@@ -180,7 +213,7 @@ impl Documents {
     }
 
     #[inline]
-    fn locator(&self) -> Locator<'_> {
+    pub(in crate::index) fn locator(&self) -> Locator<'_> {
         Locator { ends: &self.ends, landmarks: &self.landmarks }
     }
 

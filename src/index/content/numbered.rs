@@ -1,4 +1,4 @@
-//! A shard's text with its final ids, from which both halves of the shard are written.
+//! A shard's text with its final ids, from which the shard and its table are written.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::documents::DocumentsBuilder;
-use super::{Stream, Token, Vocabulary, WordId, sort};
+use super::{Stream, Token, Vocabulary, WordId, WordText};
 use crate::Result;
 use crate::index::storage::{Scratch, SectionWriter, StringsBuilder, prefetch};
 
@@ -39,14 +39,8 @@ impl Numbered {
         let word_ids = inverse(&word_order);
         let word_of = |piece: u32| WordId(word_ids[tokens[piece as usize].word().index()]);
 
-        // Each word's commonest piece takes its id. For the end that is the bare one, which positions outside read as.
-        let mut piece_order = vec![u32::MAX; word_order.len()];
-        for piece in by_frequency(&piece_counts, 1) {
-            match &mut piece_order[word_of(piece).index()] {
-                usual @ &mut u32::MAX => *usual = piece,
-                _ => piece_order.push(piece),
-            }
-        }
+        // The bare end stays piece 0, which positions outside the stream read as.
+        let piece_order = by_frequency(&piece_counts, 1);
         let piece_ids = inverse(&piece_order);
         let token = |&piece: &u32| {
             Token::new(word_of(piece), tokens[piece as usize].case(), tokens[piece as usize].is_plain())
@@ -70,14 +64,22 @@ impl Numbered {
         self.tokens[piece as usize].word().0
     }
 
-    /// Writes the phrase table.
-    pub fn write_table(&self, file: &mut SectionWriter) -> Result<()> {
+    /// Writes the text and the documents.
+    pub fn write(&self, file: &mut SectionWriter) -> Result<()> {
         self.documents.write(file)?;
         Vocabulary::write(file, &self.words)?;
-        Stream::write(file, &self.stream, &self.pieces, &self.tokens)?;
+        Stream::write(file, &self.stream, &self.pieces, &self.tokens)
+    }
+
+    pub fn word_text(&self) -> WordText<'_> {
         let mut text = Scratch::new(self.stream.len());
         text.iter_mut().zip(&self.stream).for_each(|(word, &piece)| *word = self.word_of(piece));
-        sort::write_suffixes(file, text, self.documents.locator())
+        WordText {
+            text,
+            words: self.words.iter().collect(),
+            tokens: &self.tokens,
+            documents: self.documents.locator(),
+        }
     }
 
     /// Each document's host, in order.
@@ -87,7 +89,7 @@ impl Numbered {
 
     /// Sorts the positions by their symbol.
     pub fn invert(&self) -> Inverted<'_> {
-        const AHEAD: usize = 24;
+        const AHEAD: usize = 16;
         let mut ends: Vec<u32> = self
             .word_counts
             .iter()
@@ -97,8 +99,9 @@ impl Numbered {
         let positions = &mut *scratch;
         for (position, &piece) in self.stream.iter().enumerate() {
             let later = |by: usize| self.stream.get(position + by).copied().unwrap_or(0);
-            prefetch(&ends, later(2 * AHEAD) as usize);
-            prefetch(positions, ends.get(later(AHEAD) as usize).map_or(0, |&next| next as usize));
+            prefetch(&self.tokens, later(3 * AHEAD) as usize);
+            prefetch(&ends, self.word_of(later(2 * AHEAD)) as usize);
+            prefetch(positions, ends[self.word_of(later(AHEAD)) as usize] as usize);
             let end = &mut ends[self.word_of(piece) as usize];
             positions[*end as usize] = position as u32;
             *end += 1;

@@ -6,16 +6,16 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::index::storage::{Scratch, StringsBuilder, prefetch};
+use super::{Scratch, StringsBuilder, prefetch};
 
 const INLINE_BYTES: usize = 12;
 /// No UTF-8 has this byte.
 const HASHED: u32 = 0xFF;
 
 /// A string of up to 12 bytes, padded with zeros. Any other has a hash here, and must be compared in full.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C, packed(4))]
-pub(super) struct Key {
+pub(in crate::index) struct Key {
     head: u64,
     tail: u32,
 }
@@ -69,7 +69,7 @@ impl Key {
 
     /// Where the search for this key starts in a table of `slots` slots.
     #[inline(always)]
-    fn home(self, slots: usize) -> usize {
+    pub fn home(self, slots: usize) -> usize {
         let mixed = u128::from(self.head ^ 0x243F_6A88_85A3_08D3)
             * u128::from(u64::from(self.tail) ^ 0x9E37_79B9_7F4A_7C15);
         let hash = ((mixed >> 64) as u64 ^ mixed as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
@@ -80,27 +80,34 @@ impl Key {
 /// A slot of a table with linear probing. An empty one is all zeros.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Slot {
-    key: Key,
-    id: u32,
+pub(in crate::index) struct Slot {
+    pub key: Key,
+    pub id: u32,
+}
+
+impl Slot {
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.key == Key::zeroed()
+    }
 }
 
 /// Starts to load the slot that [`find`] will look at first.
 #[inline(always)]
-pub(super) fn prefetch_slot(slots: &[Slot], key: Key) {
+pub(in crate::index) fn prefetch_slot(slots: &[Slot], key: Key) {
     prefetch(slots, key.home(slots.len()));
 }
 
 /// The id stored for `key`, or else the empty slot where it belongs. `confirms` is asked about hashed keys only.
 #[inline(always)]
-pub(super) fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) -> bool) -> Result<u32, usize> {
+pub(in crate::index) fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) -> bool) -> Result<u32, usize> {
     let mut index = key.home(slots.len());
     // Only a damaged table has no empty slot.
     for _ in 0..slots.len() {
         let slot = slots[index];
         if slot.key == key && (!key.is_hashed() || confirms(slot.id)) {
             return Ok(slot.id);
-        } else if slot.key == Key::zeroed() {
+        } else if slot.is_empty() {
             break;
         }
         index = if index + 1 == slots.len() { 0 } else { index + 1 };
@@ -108,23 +115,25 @@ pub(super) fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) -> bool) -> 
     Err(index)
 }
 
-/// A table of `size` slots for `strings`, which differ. Those that come first are the quickest to find.
-pub(super) fn table_of(strings: &StringsBuilder, size: usize) -> Scratch<Slot> {
-    const AHEAD: u32 = 16;
-    let mut slots = Scratch::new(size);
-    let count = strings.len() as u32;
-    for id in 0..count {
-        prefetch_slot(&slots, Key::of(strings.get((id + AHEAD).min(count - 1))));
-        let key = Key::of(strings.get(id));
-        if let Err(index) = find(&slots, key, |_| false) {
-            slots[index] = Slot { key, id };
+/// A table of `size` slots for `entries`, whose strings differ. Those that come first are the quickest to find.
+pub(in crate::index) fn table_of(mut entries: impl Iterator<Item = Slot>, size: usize) -> Scratch<Slot> {
+    const AT_A_TIME: usize = 32;
+    let (mut slots, mut some) = (Scratch::new(size), Vec::with_capacity(AT_A_TIME));
+    loop {
+        some.extend(entries.by_ref().take(AT_A_TIME).inspect(|entry| prefetch_slot(&slots, entry.key)));
+        if some.is_empty() {
+            return slots;
+        }
+        for entry in some.drain(..) {
+            if let Err(index) = find(&slots, entry.key, |_| false) {
+                slots[index] = entry;
+            }
         }
     }
-    slots
 }
 
 /// Numbers strings in the order in which they are first seen.
-pub(super) struct Interner {
+pub(in crate::index) struct Interner {
     slots: Scratch<Slot>,
     strings: StringsBuilder,
 }
@@ -153,7 +162,11 @@ impl Interner {
         self.strings.push(string);
         self.slots[index] = Slot { key, id };
         if self.strings.len() * 2 > self.slots.len() {
-            self.slots = table_of(&self.strings, self.slots.len() * 2);
+            let size = self.slots.len() * 2;
+            // The old table goes first, so that the two are never held together.
+            self.slots = Scratch::new(1);
+            let entry = |(string, id)| Slot { key: Key::of(string), id };
+            self.slots = table_of(self.strings.iter().zip(0..).map(entry), size);
         }
         id
     }
