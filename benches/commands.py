@@ -73,7 +73,7 @@ def workloads(index: Path, folder: Path) -> dict[str, list[object]]:
 
 
 def evict(index: Path) -> None:
-    for path in index.iterdir():
+    for path in filter(Path.is_file, index.iterdir()):
         with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 

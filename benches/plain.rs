@@ -1,17 +1,19 @@
-//! The Rust side of `rivals.py`: a plain suffix array over the same words as an index of one shard.
+//! The Rust side of `rivals.py`: a plain suffix array over the same words as an index.
 //!
 //! `plain INDEX FOLDER [LIST]...` writes the words as ids to `FOLDER/words.u32` and their suffix array to
 //! `FOLDER/suffixes.u32`, unless they are there. For each file LIST of phrases, it writes beside it their ids
 //! (`.ids`), each phrase's length (`.lengths`) and its occurrences by binary search (`.counts`), and prints the
 //! nanoseconds that a search took. All numbers in files are little-endian `u32`.
 
+use std::collections::HashMap;
 use std::error::Error;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use libsais::SuffixArrayConstruction;
-use suchas::internal::Index;
+use suchas::internal::{Index, symbols};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
@@ -19,13 +21,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: plain INDEX FOLDER [LIST]...".into());
     };
     let index = Index::open(index)?;
-    let [shard] = index.shards() else {
-        return Err("the rivals are compared on an index of one shard".into());
-    };
-    let (stream, vocabulary) = (&shard.table.stream, &shard.table.vocabulary);
-
-    let mut words: Vec<u32> =
-        (0..stream.len()).map(|position| stream.word(position).index() as u32).collect();
+    // Id 0 is for the words that the index lacks.
+    let (mut ids, mut words) = (HashMap::<&str, u32>::new(), Vec::new());
+    for shard in index.shards() {
+        let id = |word| {
+            let next = ids.len() as u32 + 1;
+            *ids.entry(shard.vocabulary.word(word)).or_insert(next)
+        };
+        let own: Vec<u32> = shard.vocabulary.ids().map(id).collect();
+        words.extend((0..shard.stream.len()).map(|position| own[shard.stream.word(position).index()]));
+    }
     let sorted = folder.join("suffixes.u32");
     if !sorted.exists() {
         write(&folder.join("words.u32"), &words)?;
@@ -35,12 +40,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             bytemuck::cast_slice(sorting.in_owned_buffer32().single_threaded().run()?.suffix_array()),
         )?;
     }
-    let suffixes: Vec<u32> = bytemuck::pod_collect_to_vec(&fs::read(&sorted)?);
+    let mut suffixes = vec![0u32; words.len()];
+    File::open(&sorted)?.read_exact(bytemuck::cast_slice_mut(&mut suffixes))?;
 
     for list in lists {
-        let ids = |line| {
-            vocabulary.phrase(line).iter().map(|word| word.index().min(vocabulary.len()) as u32).collect()
-        };
+        let ids = |line| symbols(line).iter().map(|word| ids.get(&**word).copied().unwrap_or(0)).collect();
         let phrases: Vec<Vec<u32>> = fs::read_to_string(list)?.lines().map(ids).collect();
         let start = Instant::now();
         let counts: Vec<u32> = phrases.iter().map(|phrase| occurrences(&words, &suffixes, phrase)).collect();

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Time suchas beside tokengrams, infini-gram, tantivy and a plain suffix array, on the same words and phrases.
 
-    benches/rivals.py INDEX [--work DIR] [--build-from WET_FOLDER]
+    benches/rivals.py INDEX [--work DIR] [--build-from WET_FOLDER] [--tokengrams-only]
 
-INDEX must have one shard. The rivals, from PyPI, and our Python package are installed in a virtual environment under
-the work folder, where the rivals' indexes are kept too (about 22 bytes a word). Times are printed only if all
+INDEX has up to two billion words. The rivals, from PyPI, and our Python package are installed in a virtual environment
+under the work folder, where the rivals' indexes are kept too (about 25 bytes a word). Times are printed only if all
 counts agree.
 """
 
@@ -26,7 +26,7 @@ from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from commands import evict
+from commands import evict, write
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ["tokengrams==0.3.3", "infini-gram==2.6.0", "numpy", "warcio"]
@@ -36,7 +36,17 @@ INFINI_GRAM_PHRASES = 5_000
 INFINI_GRAM_BUILD_BYTES = 65_000_000
 ROUNDS = 3
 RARE_PHRASES = 21
-LISTS = ["present", "discriminators", "cells"]
+LISTS = ["present", "discriminators", "rare names", "cells"]
+ONE = "one present phrase"
+WORKS = {
+    "present phrases": "present",
+    "discriminator phrases": "discriminators",
+    "grid cells": "cells",
+    "one phrase at a time": ONE,
+}
+"""What the rows of `suchas bench` are called here."""
+UNCOMMON = 1e-6
+"""A word is uncommon if it is less than this share of the text."""
 
 Counter = Callable[[list[int]], int]
 
@@ -78,33 +88,51 @@ def enter_environment(work: Path) -> None:
         os.execv(folder / "bin/python", [str(folder / "bin/python"), *sys.argv])
 
 
-def open_rivals(folder: Path) -> dict[str, tuple[Counter, int]]:
-    """Each rival's counter over the exported words, and how many phrases it is given."""
+def open_rivals(folder: Path, tokengrams_only: bool) -> dict[str, tuple[Counter, int]]:
+    """Each rival's counter over the exported words, and how many phrases it is given.
+
+    Both keep a plain suffix array. Their own indexers would take hours or run out of memory, so their files are written
+    from ours.
+    """
     import numpy
     from infini_gram.engine import InfiniGramEngine
     from tokengrams import MemmapIndex
 
-    words = numpy.fromfile(folder / "words.u32", "<u4")
+    words, suffixes = (numpy.memmap(folder / name, "<u4", "r") for name in ["words.u32", "suffixes.u32"])
     vocabulary = int(words.max()) + 2
-    paths = (str(folder / "words.u32"), str(folder / "tokengrams.index"))
-    if not (folder / "offset.0").exists():
-        MemmapIndex.build(*paths, vocab=vocabulary)
-        # infini-gram's indexer needs too much memory for 32-bit ids, so its files are written directly. It
-        # compares bytes, which for big-endian ids is the order of the plain suffix array.
-        words.astype(">u4").tofile(folder / "tokenized.0")
-        width = ((words.nbytes - 1).bit_length() + 7) // 8
-        offsets = numpy.fromfile(folder / "suffixes.u32", "<u4").astype("<u8") * 4
-        offsets.view("u1").reshape(-1, 8)[:, :width].copy().tofile(folder / "table.0")
-        numpy.zeros(1, "<u8").tofile(folder / "offset.0")
-    for name in ["tokengrams.index", "tokenized.0", "table.0"]:
-        # Reading a file leaves it in the page cache, as suchas's index is.
-        (folder / name).read_bytes()
-    infini_gram = InfiniGramEngine(str(folder), eos_token_id=0, vocab_size=vocabulary, token_dtype="u32")
 
-    return {
-        "tokengrams": (MemmapIndex(*paths, vocab=vocabulary).count, TOKENGRAMS_PHRASES),
-        "infini-gram": (lambda ids: infini_gram.count(ids)["count"], INFINI_GRAM_PHRASES),
-    }
+    def convert(numbers: Any, name: str, change: Callable[[Any], Any]) -> None:
+        if not (folder / name).exists():
+            with (folder / "unfinished").open("wb") as file:
+                for start in range(0, len(numbers), 1 << 24):
+                    change(numbers[start : start + (1 << 24)]).tofile(file)
+            (folder / "unfinished").rename(folder / name)
+        # Reading a file leaves it in the page cache, as suchas's index is.
+        run("cp", folder / name, os.devnull)
+
+    convert(suffixes, "tokengrams.index", lambda some: some.astype("<u8"))
+    tokengrams = MemmapIndex(str(folder / "words.u32"), str(folder / "tokengrams.index"), vocab=vocabulary)
+    rivals: dict[str, tuple[Counter, int]] = {"tokengrams": (tokengrams.count, TOKENGRAMS_PHRASES)}
+    if not tokengrams_only:
+        # infini-gram compares bytes, which for big-endian ids is the order of the plain suffix array.
+        width = ((words.nbytes - 1).bit_length() + 7) // 8
+        convert(words, "tokenized.0", lambda some: some.astype(">u4"))
+        convert(suffixes, "table.0", lambda some: (some.astype("<u8") * 4).view("u1").reshape(-1, 8)[:, :width].copy())
+        numpy.zeros(1, "<u8").tofile(folder / "offset.0")
+        engine = InfiniGramEngine(str(folder), eos_token_id=0, vocab_size=vocabulary, token_dtype="u32")
+        rivals["infini-gram"] = (lambda ids: engine.count(ids)["count"], INFINI_GRAM_PHRASES)
+    return rivals
+
+
+def rare_names(present: list[str], occurrences: Callable[[list[str]], list[int]], total: int) -> list[str]:
+    """One of 500 runs of 2 or 3 words, then one of 20,000 names of 1 or 2 words that start with an uncommon word."""
+    chooser = random.Random(0)
+    runs = [phrase.split() for phrase in present if all(map(str.isalpha, phrase.split()))]
+    starts = occurrences([words[0] for words in runs])
+    uncommon = (words for words, count in zip(runs, starts, strict=True) if count <= max(1, UNCOMMON * total))
+    names = [" ".join(words[: chooser.randint(1, 2)]) for words in islice(uncommon, 20_000)]
+    contexts = [" ".join(words[: chooser.randint(2, 3)]) for words in runs[:500]]
+    return [f"{chooser.choice(contexts)} {chooser.choice(names)}" for _ in present]
 
 
 def time_rival(name: str, rivals: dict[str, tuple[Counter, int]], phrases: Path, expected: list[int]) -> float:
@@ -142,73 +170,74 @@ def agree(engine: str, phrases: Path, theirs: Sequence[int], ours: Sequence[int]
             sys.exit(f"{engine} counts {their} and suchas {our} for {lines(phrases)[number]!r}")
 
 
-def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists: Path) -> None:
+def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists: Path, tokengrams_only: bool) -> None:
     common = ("--index", index, "--threads", 1, "--quiet")
 
     def bench(*options: object) -> dict[str, float]:
         measured = rows(run(suchas, "bench", "--index", index, "--format", "json", *options))
-        return {row["work"]: row["ns_a_count"] for row in measured}
+        return {WORKS[row["work"]]: row["ns_a_count"] for row in measured}
 
     def counts(*options: object) -> list[dict[str, Any]]:
         return rows(run(suchas, "count", *common, "--format", "json", *options))
 
+    def occurrences(phrases: list[str]) -> list[int]:
+        return [row["occurrences"] for row in counts("--phrases", write(lists / "asked.txt", phrases))]
+
     bench("--save", lists, "--seconds", 0)
     files = {name: lists / f"{name}.txt" for name in [*LISTS, "patterns", "instances", "few"]}
-    patterns, instances = lines(files["patterns"]), lines(files["instances"])
+    present, patterns, instances = (lines(files[name]) for name in ["present", "patterns", "instances"])
     grid = ("--patterns", files["patterns"], "--instances", files["instances"])
     filled = {(row["pattern"], row["instance"]): row["occurrences"] for row in counts(*grid)}
     chooser = random.Random(0)
     cells = [(chooser.choice(patterns), chooser.choice(instances)) for _ in range(1_000_000)]
-    files["cells"].write_text("".join(p.replace("<X>", i) + "\n" for p, i in cells), encoding="utf-8")
-    files["few"].write_text("\n".join(lines(files["present"])[:2000]) + "\n", encoding="utf-8")
+    total = json.loads(run(suchas, "info", "--index", index, "--format", "json"))["words"]
+    write(files["cells"], [pattern.replace("<X>", instance) for pattern, instance in cells])
+    write(files["rare names"], rare_names(present, occurrences, total))
+    write(files["few"], present[: 100 if tokengrams_only else 2000])
 
-    ours = {name: [row["occurrences"] for row in counts("--phrases", files[name])] for name in LISTS[:2]}
+    ours = {name: occurrences(lines(files[name])) for name in LISTS[:-1]}
     ours["cells"] = [filled.get(cell, 0) for cell in cells]
     by_engine = [counts("--phrases", files["few"], "--engine", engine) for engine in ["tantivy", "table"]]
     agree("tantivy", files["few"], *([row["documents"] for row in found] for found in by_engine))
     plain_times = run(plain, index, words, *(files[name] for name in LISTS)).split()
-    times = {"plain suffix array": dict(zip(LISTS, map(float, plain_times), strict=True))}
+    others = {"Plain suffix array": dict(zip(LISTS, map(float, plain_times), strict=True))}
     for name in LISTS:
         agree("the plain suffix array", files[name], numbers(files[name].with_suffix(".counts")), ours[name])
-    rivals = open_rivals(words)
-    times["infini-gram"] = {name: time_rival("infini-gram", rivals, files[name], ours[name]) for name in LISTS}
-    tantivy = bench("--threads", 1, "--engine", "tantivy", "--phrases", 20_000)
-    whole = {
-        "present phrases": (("--phrases", files["present"]), len(ours["present"])),
-        "discriminator phrases": (("--phrases", files["discriminators"]), len(ours["discriminators"])),
-        "grid cells": (grid, len(patterns) * len(instances)),
-    }
+    rivals = open_rivals(words, tokengrams_only)
+    if not tokengrams_only:
+        others["infini-gram"] = {name: time_rival("infini-gram", rivals, files[name], ours[name]) for name in LISTS}
+        others["tantivy"] = bench("--threads", 1, "--engine", "tantivy", "--phrases", 20_000)
+    whole = {name: (("--phrases", files[name]), len(ours[name])) for name in LISTS[:-1]}
+    whole["cells"] = (grid, len(patterns) * len(instances))
 
-    def one_round() -> list[dict[str, float]]:
-        return [
-            {name: time_rival("tokengrams", rivals, files[name], ours[name]) for name in LISTS},
-            bench("--threads", 1),
-            bench("--threads", 2),
-            {
-                work: seconds(suchas, "count", *common, *given, repeats=2) / size
-                for work, (given, size) in whole.items()
+    def one_round() -> dict[str, dict[str, float]]:
+        python = [] if tokengrams_only else LISTS[:-1]
+        from_python = {name: time_python(index, files[name], ours[name]) for name in python}
+        return {
+            "tokengrams": {name: time_rival("tokengrams", rivals, files[name], ours[name]) for name in LISTS},
+            "Library": bench("--threads", 1),
+            "Whole process": {
+                name: seconds(suchas, "count", *common, *given, repeats=2) * 1e9 / size
+                for name, (given, size) in whole.items()
             },
-            *(time_python(index, files[name], ours[name]) for name in LISTS[:2]),
-        ]
+            "Python": {name: ways["a list"] for name, ways in from_python.items()}
+            | {ONE: ways["one at a time"] for name, ways in from_python.items() if name == "present"},
+            "Two threads": bench("--threads", 2),
+        }
 
     # A shared machine's speed drifts, so the close contests take turns, and each figure is its best round's.
     evict(index)
-    rounds = zip(*(one_round() for _ in range(ROUNDS)), strict=True)
-    best = [{name: min(each[name] for each in figures) for name in figures[0]} for figures in rounds]
-    times["tokengrams"], library, both, process, *from_python = best
-    python = dict(zip(LISTS[:2], from_python, strict=True))
+    rounds = [one_round() for _ in range(ROUNDS)]
+    best = {way: {name: min(each[way][name] for each in rounds) for name in rounds[0][way]} for way in rounds[0]}
+    others = {"tokengrams": best.pop("tokengrams"), **others}
     print("All counts agree. Nanoseconds a count on one thread, and in brackets the speed against tokengrams:\n")
-    print(f"| Work | Library | Whole process | {' | '.join(times)} | tantivy | Two threads against one |")
-    print("|---" * (len(times) + 5) + "|")
-    for work, name in zip(library, [*LISTS, "present"], strict=True):
-        base = times["tokengrams"][name]
-        own = [library[work], process.get(work, 0) * 1e9]
-        shown = [f"{ns:,.1f} ({base / ns:.0f}×)" if ns else "" for ns in own]
-        shown += [f"{ns:,.0f}" for ns in [*(engine[name] for engine in times.values()), tantivy[work]]]
-        print(f"| {work} | {' | '.join(shown)} | {library[work] / both[work]:.2f}× |")
-    for name, ways in python.items():
-        shown = [f"{way} {ns:,.0f} ({times['tokengrams'][name] / ns:.1f}×)" for way, ns in ways.items()]
-        print(f"\nFrom Python, {name}: {', '.join(shown)}.")
+    print(f"| Work | {' | '.join([*best, *others])} |")
+    print("|---" * (len(best) + len(others) + 1) + "|")
+    for work in [*LISTS, ONE]:
+        theirs = [times.get(work, times["present"] if work == ONE else None) for times in others.values()]
+        base = others["tokengrams"]["present" if work == ONE else work]
+        shown = [f"{times[work]:,.1f} ({base / times[work]:.1f}×)" if work in times else "" for times in best.values()]
+        print(f"| {work} | {' | '.join(shown + [f'{ns:,.0f}' if ns else '' for ns in theirs])} |")
     one = seconds(suchas, "count", "--index", index, "--quiet", lines(files["few"])[0], repeats=300)
     version = seconds(suchas, "--version", repeats=300)
     print(f"\n`suchas count PHRASE` takes {one * 1e3:.2f} ms, {one / version:.2f} times `suchas --version`.")
@@ -265,12 +294,14 @@ def main() -> None:
     parser.add_argument(
         "--build-from", type=Path, help="the same pages as gzipped WET, to time locate (needs rg) and building"
     )
+    parser.add_argument("--tokengrams-only", action="store_true", help="leave out the slow rivals, and Python")
     arguments = parser.parse_args()
     work = arguments.work.resolve()
     enter_environment(work)
 
     run("cargo", "build", "--manifest-path", ROOT / "Cargo.toml", "--release", "--bins", "--example", "plain")
-    run(sys.executable, "-m", "pip", "install", "--quiet", ROOT / "python")
+    if not arguments.tokengrams_only:
+        run(sys.executable, "-m", "pip", "install", "--quiet", ROOT / "python")
     suchas, plain = ROOT / "target/release/suchas", ROOT / "target/release/examples/plain"
     info = json.loads(run(suchas, "info", "--index", arguments.index, "--format", "json"))
     # Word ids belong to one build of an index.
@@ -279,7 +310,7 @@ def main() -> None:
         shutil.rmtree(stale)
     words.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work) as scratch:
-        compare_counting(suchas, plain, arguments.index, words, Path(scratch))
+        compare_counting(suchas, plain, arguments.index, words, Path(scratch), arguments.tokengrams_only)
         if arguments.build_from:
             compare_locating(suchas, arguments.index, arguments.build_from, Path(scratch))
             compare_building(suchas, arguments.build_from, Path(scratch))

@@ -9,7 +9,7 @@ pub use crate::events::{DEFAULT_WORDNET, Treebank, WordNet};
 pub use crate::index::{Batch, Builders, Index, Member, Table, carry_out, open_table};
 pub use crate::query::{Cluster, Encoded, Handler};
 pub use crate::report::{Cell, RowSink, inert};
-pub use crate::text::words;
+pub use crate::text::{symbols, words};
 
 /// Whole commands, which give their tables to a [`RowSink`].
 pub mod jobs {

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use suchas::internal::{self, Builders, Cluster, Encoded, Handler, jobs};
 
-use crate::job::{Job, carried};
+use crate::job::{Job, carried, exception};
 
 /// An object of `suchas._dask`, as the library's way to the workers.
 pub struct Dask(Py<PyAny>);
@@ -19,12 +19,14 @@ impl Dask {
     }
 
     pub fn cluster(client: &Bound<PyAny>, index: &internal::Index) -> PyResult<Self> {
-        let shard = |(shard, entry): (&internal::Shard, Vec<u8>)| {
-            Ok((std::path::absolute(shard.path())?.into_os_string(), entry, shard.bytes()))
-        };
-        let shards: Vec<_> =
-            index.shards().iter().zip(index.shard_entries()).map(shard).collect::<PyResult<_>>()?;
-        Ok(Self(client.py().import("suchas._dask")?.call_method1("Cluster", (client, shards))?.unbind()))
+        let listings = index.table_listings().map_err(exception)?;
+        let tables = listings
+            .into_iter()
+            .zip(index.tables())
+            .map(|(listing, table)| (listing, table.bytes(), table.shards().len()));
+        let arguments =
+            (client, std::path::absolute(index.folder())?.into_os_string(), tables.collect::<Vec<_>>());
+        Ok(Self(client.py().import("suchas._dask")?.call_method1("Cluster", arguments)?.unbind()))
     }
 
     fn call<T>(&self, call: impl FnOnce(&Bound<PyAny>) -> PyResult<T>) -> suchas::Result<T> {
@@ -33,10 +35,15 @@ impl Dask {
 }
 
 impl Cluster for Dask {
-    fn ask(&self, name: &str, request: Vec<u8>) -> suchas::Result<Vec<Encoded>> {
-        let answers: Vec<PyBackedBytes> =
-            self.call(|cluster| cluster.call_method1("ask", (name, request))?.extract())?;
-        Ok(answers.into_iter().map(|answer| Box::new(answer) as Encoded).collect())
+    fn crew(&self) -> suchas::Result<usize> {
+        self.call(|cluster| cluster.call_method0("crew")?.extract())
+    }
+
+    fn ask(&self, name: &str, requests: Vec<Vec<u8>>, by_table: bool) -> suchas::Result<Vec<Vec<Encoded>>> {
+        let answers: Vec<Vec<PyBackedBytes>> =
+            self.call(|cluster| cluster.call_method1("ask", (name, requests, by_table))?.extract())?;
+        let boxed = |answers: Vec<_>| answers.into_iter().map(|answer| Box::new(answer) as Encoded).collect();
+        Ok(answers.into_iter().map(boxed).collect())
     }
 }
 
@@ -63,15 +70,17 @@ impl Builders for Dask {
     }
 }
 
-/// A shard that a worker holds open.
+/// A table that a worker holds open, with its shards.
 #[pyclass(frozen, module = "suchas._suchas")]
-pub struct Shard(internal::Shard);
+pub struct OpenTable(internal::Table);
 
 #[pymethods]
-impl Shard {
+impl OpenTable {
     #[new]
-    fn new(py: Python, path: PathBuf, entry: PyBackedBytes) -> PyResult<Self> {
-        Job::reading(Some(NonZeroU16::MIN)).run(py, move |_| internal::open_shard(&path, &entry)).map(Self)
+    fn new(py: Python, folder: PathBuf, listing: PyBackedBytes) -> PyResult<Self> {
+        Job::reading(Some(NonZeroU16::MIN))
+            .run(py, move |_| internal::open_table(&folder, &listing))
+            .map(Self)
     }
 }
 
@@ -79,18 +88,22 @@ fn handler(name: &str) -> PyResult<Handler> {
     jobs::handler(name).ok_or_else(|| PyValueError::new_err(format!("no request is called {name}")))
 }
 
-/// Answer an encoded request from some shards.
+/// Answer an encoded request for some shards, each given by its table and its number there.
 #[pyfunction]
 pub fn answer(
     py: Python,
     name: &str,
     request: PyBackedBytes,
-    shards: Vec<Py<Shard>>,
+    shards: Vec<(Py<OpenTable>, usize)>,
     threads: NonZeroU16,
 ) -> PyResult<Vec<u8>> {
     let answer = handler(name)?.answer;
-    Job::reading(Some(threads))
-        .run(py, move |_| answer(&request, &shards.iter().map(|shard| &shard.get().0).collect::<Vec<_>>()))
+    Job::reading(Some(threads)).run(py, move |_| {
+        answer(
+            &request,
+            &shards.iter().map(|(table, number)| table.get().0.member(*number)).collect::<Vec<_>>(),
+        )
+    })
 }
 
 /// Merge encoded answers to a request.

@@ -22,14 +22,14 @@ use crate::experiments::{self, Mapping};
 use crate::job::{Job, exception};
 use crate::results::{self, Columns};
 
-/// Up to so many searches, each of one phrase in one shard, are quicker than starting threads.
+/// Up to so many searches, each of one phrase in one table, are quicker than starting threads.
 const FEW_SEARCHES: usize = 128;
 /// So are only phrases up to this length.
 const SHORT_PHRASE: usize = 1000;
 
 /// An index, as it was when it was opened. Threads can share it.
 ///
-/// With a `dask.distributed` client, its workers answer for the shards.
+/// With a `dask.distributed` client, its workers answer for the tables and the shards.
 #[pyclass(frozen, module = "suchas")]
 pub struct Index {
     corpus: Corpus,
@@ -46,7 +46,7 @@ impl Index {
         client: Option<Bound<PyAny>>,
     ) -> PyResult<Self> {
         let folder = std::path::absolute(path)?;
-        // Opening checks any shard that has changed, which takes threads and time.
+        // Opening checks any file that has changed, which takes threads and time.
         let opened = Job::reading(threads).run(py, |_| Ok(Corpus::open(folder)))?;
         let mut corpus = opened.map_err(|error| match path.try_exists() {
             Ok(false) => PyFileNotFoundError::new_err(error.to_string()),
@@ -81,7 +81,7 @@ impl Index {
 
     fn is_quick(&self, phrases: &[impl AsRef<str>]) -> bool {
         self.client.is_none()
-            && phrases.len() * self.corpus.index().shards().len() <= FEW_SEARCHES
+            && phrases.len() * self.corpus.index().tables().len() <= FEW_SEARCHES
             && phrases.iter().all(|phrase| phrase.as_ref().len() <= SHORT_PHRASE)
     }
 

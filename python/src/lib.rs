@@ -27,9 +27,9 @@ static ALLOCATOR: suchas::internal::Allocator = suchas::internal::Allocator;
 
 /// Index files or folders into the folder `index`, and open it. Run again, it adds what is new.
 ///
-/// With a `dask.distributed` client, its workers read the files and build the shards.
+/// With a `dask.distributed` client, its workers read the files, build the shards and merge the tables.
 #[pyfunction]
-#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, lines = false, dedup = false, shard_words = None, memory = None, threads = None, client = None))]
+#[pyo3(signature = (paths, index, *, lang = None, text_field = None, url_field = None, lines = false, dedup = false, shard_words = None, table_words = None, memory = None, threads = None, client = None))]
 #[expect(clippy::too_many_arguments, reason = "they are keyword arguments")]
 fn build(
     py: Python,
@@ -41,6 +41,7 @@ fn build(
     lines: bool,
     dedup: bool,
     shard_words: Option<u64>,
+    table_words: Option<u64>,
     memory: Option<Size>,
     threads: Option<NonZeroU16>,
     client: Option<Bound<PyAny>>,
@@ -51,6 +52,7 @@ fn build(
     let options = BuildOptions {
         read: ReadOptions { text_field, url_field, languages: lang.unwrap_or_default().0, lines },
         shard_words: shard_words.unwrap_or(BuildOptions::MOST_SHARD_WORDS),
+        table_words: table_words.unwrap_or(BuildOptions::MOST_TABLE_WORDS),
         memory: memory.map_or(BuildOptions::DEFAULT_MEMORY, |size| size.0),
         dedup,
     };
@@ -62,6 +64,16 @@ fn build(
     Index::open(py, &index, threads, client)
 }
 
+/// Rebuild an index of an earlier release in place, from the index alone, and open it. If it is stopped, call it again.
+#[pyfunction]
+#[pyo3(signature = (index, *, memory = None, threads = None))]
+fn upgrade(py: Python, index: PathBuf, memory: Option<Size>, threads: Option<NonZeroU16>) -> PyResult<Index> {
+    let (memory, folder) = (memory.map_or(BuildOptions::DEFAULT_MEMORY, |size| size.0), index.clone());
+    let options = BuildOptions { memory, ..BuildOptions::default() };
+    Job::writing(threads).run(py, move |progress| suchas::upgrade(folder, options, progress))?;
+    Index::open(py, &index, threads, None)
+}
+
 /// Run a command line, whose first argument is the program's name, and return its exit status.
 #[pyfunction]
 fn command(py: Python, arguments: Vec<OsString>) -> u8 {
@@ -71,9 +83,9 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _suchas {
     #[pymodule_export]
-    use super::cluster::{Shard, answer, carry_out, merge};
+    use super::cluster::{OpenTable, answer, carry_out, merge};
     #[pymodule_export]
-    use super::{Index, build, command, results::Count};
+    use super::{Index, build, command, results::Count, upgrade};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -4,14 +4,14 @@ Each task is a function of its arguments alone, and the driver uses one result o
 or elsewhere, and it still counts once.
 """
 
-import heapq
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future as Reply
 from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import cycle, groupby
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,7 +24,7 @@ from suchas._support import warn
 FAN_IN = 4
 """So many answers are merged at once, by a worker or in the end by the driver."""
 SHARDS_A_TASK = 16
-"""A task answers for so many shards at most, which bounds what is lost with a worker."""
+"""A task answers for so many shards or tables at most, which bounds what is lost with a worker."""
 ROLL_CALL = 1.0
 """The list of workers is kept for so many seconds."""
 BOARDING = 0.003
@@ -39,10 +39,18 @@ WATCH = 5.0
 T = TypeVar("T")
 
 
-class ShardFile(NamedTuple):
-    path: str
-    entry: bytes
+class Shard(NamedTuple):
+    table: int
+    number: int
     size: int
+    """Its share of the size of its table and that table's shards."""
+
+
+Work = list[tuple[bytes, list[int]]]
+"""The shards that a task answers for: the listing of each table, and their numbers in it."""
+
+Seat = int | None
+"""Which worker of each table's crew answers a request to tables, or None for a request to shards."""
 
 
 class Request(NamedTuple):
@@ -102,26 +110,38 @@ class Builders:
 class Cluster:
     """The driver's side of requests to one index."""
 
-    def __init__(self, client: Client, shards: Iterable[tuple[str, bytes, int]]) -> None:
+    def __init__(self, client: Client, folder: str, tables: Sequence[tuple[bytes, int, int]]) -> None:
+        """Each of `tables` is its listing, its size and its number of shards."""
         self.client = _checked(client)
-        self.shards = sorted((ShardFile(*shard) for shard in shards), key=lambda shard: (-shard.size, shard))
-        self.homes: dict[str, list[ShardFile]] = {}
+        self.folder = folder
+        self.listings = [listing for listing, _, _ in tables]
+        self.shards = [
+            Shard(table, number, size // shards)
+            for table, (_, size, shards) in enumerate(tables)
+            for number in range(shards)
+        ]
+        self.homes: dict[str, list[Shard]] = {}
         self.homes_expire = float("-inf")
-        self.waiting: SimpleQueue[tuple[Request, Reply[list[bytes]]]] = SimpleQueue()
+        self.waiting: SimpleQueue[tuple[Seat, Request, Reply[list[bytes]]]] = SimpleQueue()
         self.watch = Watch(self.client)
         self.boarding = threading.Lock()
         self.last_trip = threading.Event()
         self.last_trip.set()
         self._warn_of_memory_limits()
 
-    def ask(self, name: str, request: bytes) -> list[bytes]:
-        """The answers of all shards, merged down to a few."""
-        reply: Reply[list[bytes]] = Reply()
-        self.waiting.put((Request(name, request), reply))
+    def crew(self) -> int:
+        """The most workers that answer for one table."""
+        return max(map(len, crews(self._current_homes()).values()), default=1)
+
+    def ask(self, name: str, requests: list[bytes], by_table: bool) -> list[list[bytes]]:
+        """For each request the answers of all tables, or of all shards, merged down to a few."""
+        replies: list[Reply[list[bytes]]] = [Reply() for _ in requests]
+        for seat, (request, reply) in enumerate(zip(requests, replies, strict=True)):
+            self.waiting.put((seat if by_table else None, Request(name, request), reply))
         threading.Thread(target=self._travel, daemon=True).start()
-        while not wait([reply], WATCH).done:
+        while wait(replies, WATCH).not_done:
             self.watch.look()
-        return reply.result()
+        return [reply.result() for reply in replies]
 
     def _travel(self) -> None:
         """Carry all the requests that wait. A round trip costs Dask far more than a small request costs a worker."""
@@ -130,37 +150,54 @@ class Cluster:
                 return
             self.last_trip.wait(LONG_TRIP)
             time.sleep(BOARDING)
-            requests, replies = zip(*_drained(self.waiting), strict=True)
+            passengers = _drained(self.waiting)
             self.last_trip = trip = threading.Event()
+        by_seat: dict[Seat, list[Request]] = {}
+        for seat, request, _ in passengers:
+            by_seat.setdefault(seat, []).append(request)
         try:
-            parts = self._ask_together(list(requests))
+            parts = {seat: self._ask_together(seat, requests) for seat, requests in by_seat.items()}
+            # By way of the scheduler, large answers take twice as long.
+            gathered = self.client.gather(parts, direct=self.client.direct_to_workers is not False)
         except BaseException as error:  # noqa: BLE001 - it is raised in the threads that asked
-            for reply in replies:
+            for _, _, reply in passengers:
                 reply.set_exception(error)
         else:
-            for reply, *answers in zip(replies, *parts, strict=True):
-                reply.set_result(answers)
+            for seat, _, reply in passengers:
+                reply.set_result([answers.pop(0) for answers in gathered[seat]])
         trip.set()
 
-    def _ask_together(self, requests: list[Request]) -> list[list[bytes]]:
-        """A few parts, each with an answer to every request."""
+    def _tasks(self, seat: Seat) -> list[tuple[str, Work]]:
         homes = self._current_homes()
-        tasks = [(worker, some) for worker, shards in homes.items() for some in _runs(shards, SHARDS_A_TASK)]
+        if seat is not None:
+            # A request to a table is put to its first shard.
+            seated: dict[str, list[Shard]] = {}
+            for table, crew in crews(homes).items():
+                seated.setdefault(crew[seat % len(crew)], []).append(Shard(table, 0, 0))
+            homes = seated
+        runs = ((worker, some) for worker, shards in homes.items() for some in _runs(sorted(shards), SHARDS_A_TASK))
+        return [(worker, self._work(some)) for worker, some in runs]
+
+    def _work(self, shards: list[Shard]) -> Work:
+        by_table = groupby(shards, lambda shard: shard.table)
+        return [(self.listings[table], [shard.number for shard in own]) for table, own in by_table]
+
+    def _ask_together(self, seat: Seat, requests: list[Request]) -> "list[Future[list[bytes]]]":
+        """A few parts, each with an answer to every request."""
+        tasks = self._tasks(seat)
         with _large_arguments():
             # As the result of a task the requests leave the driver once, and Dask can make it again if it is lost.
             # That takes a round trip, which a few tasks do better without.
             shared = requests if len(tasks) <= FAN_IN else self._submit(tasks[0][0], _share, requests)
-            parts = [self._submit(worker, _answer, shared, some, _suchas.BUILD) for worker, some in tasks]
+            parts = [self._submit(worker, _answer, shared, self.folder, work, _suchas.BUILD) for worker, work in tasks]
         while len(parts) > FAN_IN:
             parts = [
                 self._submit(NOWHERE, _merge, shared, some, _suchas.BUILD) if len(some) > 1 else some[0]
                 for some in _runs(parts, FAN_IN)
             ]
-        # By way of the scheduler, large answers take twice as long.
-        gathered: list[list[bytes]] = self.client.gather(parts, direct=self.client.direct_to_workers is not False)
-        return gathered
+        return parts
 
-    def _current_homes(self) -> dict[str, list[ShardFile]]:
+    def _current_homes(self) -> dict[str, list[Shard]]:
         if time.monotonic() > self.homes_expire:
             self.homes = place(self.shards, sorted(self.client.nthreads()), self.homes)
             self.homes_expire = time.monotonic() + ROLL_CALL
@@ -184,30 +221,49 @@ NOWHERE = ""
 """Stands for a worker where any will do, or while the cluster has none."""
 
 
-def place(
-    shards: Sequence[ShardFile], workers: Sequence[str], before: dict[str, list[ShardFile]]
-) -> dict[str, list[ShardFile]]:
-    """Share shards out evenly, in order. Each stays where it was `before`, unless that worker has too many."""
+def place(shards: Sequence[Shard], workers: Sequence[str], before: dict[str, list[Shard]]) -> dict[str, list[Shard]]:
+    """Share shards out evenly, in runs, so that a worker has few tables.
+
+    Each stays where it was `before`, unless that worker has too many.
+    """
     workers = workers or [NOWHERE]
     if list(before) == list(workers):
         return before
     share = sum(shard.size for shard in shards) / len(workers)
-    homes: dict[str, list[ShardFile]] = {worker: [] for worker in workers}
-    loads: list[tuple[int, str]] = []
-    for worker, kept in homes.items():
-        load = 0
+    homes: dict[str, list[Shard]] = {worker: [] for worker in workers}
+    loads = dict.fromkeys(workers, 0)
+
+    def has_room(worker: str, shard: Shard) -> bool:
+        return loads[worker] + shard.size / 2 <= share
+
+    def house(worker: str, shard: Shard) -> None:
+        homes[worker].append(shard)
+        loads[worker] += shard.size
+
+    for worker in workers:
         for shard in before.get(worker, []):
-            if load + shard.size / 2 <= share:
-                kept.append(shard)
-                load += shard.size
-        heapq.heappush(loads, (load, worker))
+            if has_room(worker, shard):
+                house(worker, shard)
     placed = {shard for kept in homes.values() for shard in kept}
+    worker = workers[0]
     for shard in shards:
         if shard not in placed:
-            load, worker = loads[0]
-            homes[worker].append(shard)
-            heapq.heapreplace(loads, (load + shard.size, worker))
+            if not has_room(worker, shard):
+                worker = min(workers, key=loads.__getitem__)
+            house(worker, shard)
     return homes
+
+
+def crews(homes: dict[str, list[Shard]]) -> dict[int, list[str]]:
+    """For each table, the workers that can answer for it: those with its shards, and a share of those with none."""
+    by_table: dict[int, list[str]] = {}
+    for worker, shards in homes.items():
+        for table in {shard.table for shard in shards}:
+            by_table.setdefault(table, []).append(worker)
+    idle = (worker for worker, shards in homes.items() if not shards)
+    for worker, crew in zip(idle, cycle(by_table.values())):
+        crew.append(worker)
+    return by_table
 
 
 def _runs(items: list[T], length: int) -> list[list[T]]:
@@ -237,7 +293,7 @@ def _large_arguments() -> Iterator[None]:
 
 # The rest runs on workers.
 
-_open = lru_cache(maxsize=4096)(_suchas.Shard)
+_open = lru_cache(maxsize=256)(_suchas.OpenTable)
 
 
 def _carry_out(order: bytes, build: str) -> bytes:
@@ -249,9 +305,9 @@ def _share(requests: list[Request]) -> list[Request]:
     return requests
 
 
-def _answer(requests: list[Request], shards: list[ShardFile], build: str) -> list[bytes]:
+def _answer(requests: list[Request], folder: str, work: Work, build: str) -> list[bytes]:
     _check(build)
-    opened = [_open(shard.path, shard.entry) for shard in shards]
+    opened = [(_open(folder, listing), number) for listing, numbers in work for number in numbers]
     return [_suchas.answer(name, encoded, opened, _threads()) for name, encoded in requests]
 
 

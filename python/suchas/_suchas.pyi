@@ -8,7 +8,19 @@ from distributed import Client
 
 from suchas._support import Table
 
-__all__ = ["BUILD", "VERSION", "Count", "Index", "Shard", "answer", "build", "carry_out", "command", "merge"]
+__all__ = [
+    "BUILD",
+    "VERSION",
+    "Count",
+    "Index",
+    "OpenTable",
+    "answer",
+    "build",
+    "carry_out",
+    "command",
+    "merge",
+    "upgrade",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 _Paths: TypeAlias = _Path | Iterable[_Path]
@@ -31,6 +43,7 @@ def build(
     lines: bool = False,
     dedup: bool = False,
     shard_words: int | None = None,
+    table_words: int | None = None,
     memory: int | str | None = None,
     threads: int | None = None,
     client: Client | None = None,
@@ -163,14 +176,15 @@ class Index:
     ) -> Table: ...
     def __getnewargs_ex__(self) -> tuple[tuple[Path], dict[str, Any]]: ...
 
+def upgrade(index: _Path, *, memory: int | str | None = None, threads: int | None = None) -> Index: ...
 def command(arguments: Sequence[str]) -> int: ...
 
 # The workers' side of a cluster.
 
 @final
-class Shard:
-    def __new__(cls, path: _Path, entry: bytes) -> Shard: ...
+class OpenTable:
+    def __new__(cls, folder: _Path, listing: bytes) -> OpenTable: ...
 
-def answer(name: str, request: bytes, shards: Sequence[Shard], threads: int) -> bytes: ...
+def answer(name: str, request: bytes, shards: Sequence[tuple[OpenTable, int]], threads: int) -> bytes: ...
 def merge(name: str, request: bytes, answers: Sequence[bytes], threads: int) -> bytes: ...
 def carry_out(order: bytes, threads: int) -> bytes: ...

@@ -10,7 +10,7 @@ from conftest import lists
 from distributed import Client, LocalCluster, WorkerPlugin
 
 import suchas
-from suchas._dask import ShardFile, place
+from suchas._dask import Shard, crews, place
 
 CLASSES = ["city"]
 SHARD_WORDS = 3000
@@ -42,7 +42,10 @@ def client():
 
 @pytest.fixture(scope="module")
 def spread(client, crawl, tmp_path_factory):
-    return suchas.build(crawl, tmp_path_factory.mktemp("spread"), shard_words=SHARD_WORDS, client=client)
+    sizes = {"shard_words": SHARD_WORDS, "table_words": 30 * SHARD_WORDS}
+    built = suchas.build(crawl, tmp_path_factory.mktemp("spread"), client=client, **sizes)
+    assert 2 < built.info()["tables"] < 6
+    return built
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +80,14 @@ def test_workers_answer_as_one_machine_does(spread, index):
     assert answers(spread) == answers(index)
 
 
+def test_workers_that_share_a_table_share_a_long_list(client, spread, index):
+    words = [f"w{a} w{b} w{c}" for a in range(4) for b in range(50) for c in range(50)]
+    for shared in [spread, suchas.Index(index.path, client=client)]:
+        assert shared.count(words).tolist() == index.count(words).tolist()
+        grids = [polars.DataFrame(each.grid(["w1 <X>", "<X> w2"], words)).rows() for each in [shared, index]]
+        assert grids[0] == grids[1] != []
+
+
 @pytest.mark.parametrize("method", ["baseline", None])
 def test_extract_and_experiment_files_give_the_same_bytes(spread, index, tmp_path, method):
     assert index.extract(CLASSES, tmp_path / "local", method=method)["instance"]
@@ -91,6 +102,7 @@ def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, expecte
     monkeypatch.chdir(tmp_path)
     built = suchas.build(crawl, "index", shard_words=SHARD_WORDS, client=client)
     assert len(list(built.path.glob("*.shard"))) == built.info()["shards"]
+    assert len(list(built.path.glob("*.table"))) == built.info()["tables"] == 1
     built.extract(CLASSES, "out")
     assert lists("out") == expected
 
@@ -142,12 +154,14 @@ def test_a_cluster_with_no_worker_is_warned_of(index, crawl, tmp_path, monkeypat
 
 
 def test_shards_are_shared_evenly_and_move_only_when_they_must():
-    shards = [ShardFile(str(number), b"", 100) for number in range(12)]
+    shards = [Shard(number // 4, number % 4, 100) for number in range(12)]
     three = place(shards, ["a", "b", "c"], {})
     two = place(shards, ["a", "c"], three)
     four = place(shards, ["a", "c", "d", "e"], two)
     for homes in [three, two, four]:
         assert sorted(shard for held in homes.values() for shard in held) == sorted(shards)
         assert {len(held) for held in homes.values()} == {12 // len(homes)}
+    assert crews(three) == {0: ["a"], 1: ["b"], 2: ["c"]}
+    assert crews(place(shards[:1], ["a", "b"], {})) == {0: ["a", "b"]}
     for worker in "ac":
         assert set(four[worker]) <= set(three[worker]) <= set(two[worker])

@@ -39,7 +39,7 @@ fn every_changed_byte_is_found_and_survived() {
 
 #[cfg(unix)]
 #[test]
-fn a_copied_shard_is_checked_once_and_again_when_it_changes() {
+fn a_copied_file_is_checked_once_and_again_when_it_changes() {
     let sandbox = Sandbox::with_sample(&[]);
     let expected = sandbox.ok(&["count", "city"]);
     let receipts = || fs::read_dir(sandbox.path(".cache/suchas")).map_or(0, Iterator::count);
@@ -50,10 +50,10 @@ fn a_copied_shard_is_checked_once_and_again_when_it_changes() {
         sandbox.write(&format!("copy/{}", path.file_name().unwrap().display()), fs::read(&path).unwrap())
     });
     let (count, shard) = (["count", "city", "--index", "copy"], Corpus::open(sandbox.path("index")).unwrap());
-    let shard = sandbox.path("copy").join(shard.index().shards()[0].path().file_name().unwrap());
+    let shard = sandbox.path("copy").join(shard.index().shards().next().unwrap().path().file_name().unwrap());
     let untouched = fs::metadata(sandbox.path("copy")).unwrap().modified().unwrap();
     assert_eq!([sandbox.ok(&count), sandbox.ok(&count)], [expected.as_str(); 2]);
-    assert_eq!((receipts(), fs::metadata(sandbox.path("copy")).unwrap().modified().unwrap()), (1, untouched));
+    assert_eq!((receipts(), fs::metadata(sandbox.path("copy")).unwrap().modified().unwrap()), (2, untouched));
 
     // The size and the time of modification stay, as after `rsync --inplace --times`.
     let (mut file, before) =

@@ -1,42 +1,10 @@
 //! `index`, `info` and `verify`: what is added, what is lost, and what survives a crash.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
 use std::process::Stdio;
 
-use serde_json::Value;
-
+use crate::pages::{assert_holds, files_of, info, pages};
 use crate::support::{Sandbox, in_repository};
-
-fn pages(numbers: std::ops::Range<u32>) -> Vec<(String, String)> {
-    numbers
-        .map(|n| (format!("https://a.example/{n}"), format!("Page {n} says the same as page {}.", n % 7)))
-        .collect()
-}
-
-fn info(sandbox: &Sandbox) -> Value {
-    serde_json::from_str(&sandbox.run(&["info", "--format", "json"]).stdout).unwrap()
-}
-
-fn shard_files(sandbox: &Sandbox) -> Vec<PathBuf> {
-    let files = fs::read_dir(sandbox.path("index")).unwrap().map(|entry| entry.unwrap().path());
-    files.filter(|path| path.extension().is_some_and(|extension| extension == "shard")).collect()
-}
-
-/// The index is complete and sound, and holds what a clean build of `pages` does.
-#[track_caller]
-fn assert_holds(sandbox: &Sandbox, pages: &[(String, String)]) {
-    let clean = Sandbox::new();
-    clean.write_pages("all.jsonl", pages);
-    clean.ok(&["index", "all.jsonl"]);
-    let count = ["count", "the same as page 3", "page"];
-    assert_eq!(
-        (&info(sandbox)["fingerprint"], sandbox.ok(&count)),
-        (&info(&clean)["fingerprint"], clean.ok(&count))
-    );
-    assert_eq!(info(sandbox)["shards"], shard_files(sandbox).len());
-    sandbox.ok(&["verify"]);
-}
 
 #[test]
 fn a_second_run_adds_only_what_is_new_and_merges_small_shards() {
@@ -167,7 +135,7 @@ fn a_killed_build_answers_from_its_finished_shards_and_resumes() {
     sandbox.write_pages("a.jsonl", &all);
     sandbox.ok(&["index", "a.jsonl"]);
     assert_holds(&sandbox, &all);
-    assert_eq!(fs::read_dir(sandbox.path("index")).unwrap().count(), shard_files(&sandbox).len() + 2);
+    assert_eq!(fs::read_dir(sandbox.path("index")).unwrap().count(), files_of(&sandbox, "shard").len() + 3);
 }
 
 #[cfg(unix)]
@@ -193,7 +161,7 @@ fn a_build_fits_the_memory_that_is_allowed_and_running_out_loses_nothing() {
     let words = |page: u32| (0..1000).map(|word| format!("w{page}x{word} ")).collect::<String>();
     sandbox.write_pages("a.jsonl", &(0..80).map(|page| ("", words(page))).collect::<Vec<_>>());
     let ran = sandbox.run_after(LIMIT, "index a.jsonl --threads 2");
-    assert!(ran.status == 0 && shard_files(&sandbox).len() > 1, "{ran:?}");
+    assert!(ran.status == 0 && files_of(&sandbox, "shard").len() > 1, "{ran:?}");
 
     // A document is held whole, several times over.
     sandbox.write("b.txt", "Ha ".repeat(15_000_000));
@@ -267,37 +235,20 @@ fn a_moved_index_is_read_without_a_write() {
 }
 
 #[test]
-fn a_short_or_missing_shard_is_an_error_on_opening() {
-    let sandbox = Sandbox::with_sample(&["--shard-words", "9000"]);
-    let shard = &shard_files(&sandbox)[0];
-    File::options().write(true).open(shard).unwrap().set_len(fs::metadata(shard).unwrap().len() - 1).unwrap();
-    sandbox.says(&["count", "city"], 2, "bytes instead of");
-    fs::remove_file(shard).unwrap();
-    sandbox.says(&["count", "city"], 2, "it is missing");
-}
-
-#[test]
-fn an_index_of_the_first_release_opens_whole() {
-    let sandbox = Sandbox::with_first_release();
-    let fresh = Sandbox::new();
-    fresh.write("pages.jsonl", fs::read(in_repository("tests/fixtures/pages.jsonl")).unwrap());
-    fresh.ok(&["index", "pages.jsonl"]);
-    sandbox.ok(&["verify"]);
-    for command in [
-        &["locate", "the", "ZÜRICH", "C++", "北京", "ha ha", "incomprehensibilities", "st louis. it"][..],
-        &["count", "the", "ha ha", "--by", "site"],
-        &["fill", "such as <X>"],
-        &["search", "river OR city site:one.example"],
-    ] {
-        assert!(fresh.ok(command).lines().count() > 2, "{command:?}");
-        assert_eq!(sandbox.ok(command), fresh.ok(command), "{command:?}");
+fn a_short_or_missing_file_is_an_error_on_opening() {
+    for kind in ["shard", "table"] {
+        let sandbox = Sandbox::with_sample(&["--shard-words", "9000"]);
+        let file = &files_of(&sandbox, kind)[0];
+        File::options()
+            .write(true)
+            .open(file)
+            .unwrap()
+            .set_len(fs::metadata(file).unwrap().len() - 1)
+            .unwrap();
+        sandbox.says(&["count", "city"], 2, "bytes instead of");
+        fs::remove_file(file).unwrap();
+        sandbox.says(&["count", "city"], 2, "it is missing");
     }
-    // Merging rebuilds a shard from its stored text.
-    for sandbox in [&sandbox, &fresh] {
-        sandbox.write_pages("more.jsonl", &pages(0..3));
-        sandbox.ok(&["index", "more.jsonl"]);
-    }
-    assert_eq!(info(&sandbox)["fingerprint"], info(&fresh)["fingerprint"]);
 }
 
 #[test]
@@ -307,7 +258,7 @@ fn the_shared_corpus_is_indexed_whole() {
     sandbox.ok(&["index", in_repository("../shared/data/corpus").to_str().unwrap()]);
     let info = info(&sandbox);
     assert_eq!((&info["documents"], &info["shards"]), (&251_330.into(), &1.into()));
-    assert!(info["index_bytes"].as_f64().unwrap() <= 2.8 * info["text_bytes"].as_f64().unwrap());
+    assert!(info["index_bytes"].as_f64().unwrap() <= 1.8 * info["text_bytes"].as_f64().unwrap());
     sandbox.ok(&["verify"]);
 }
 
@@ -333,5 +284,6 @@ fn a_build_stays_within_its_memory() {
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
         assert!(build.wait().unwrap().success() && (KILOBYTES / 3..=KILOBYTES).contains(&peak), "{peak} kB");
+        assert!(sandbox.ok(&["info", "--index", words]).contains("tables\t1\n"));
     }
 }

@@ -1,4 +1,4 @@
-//! One question of each kind, for an index that may be damaged. The fuzzer of shards asks them too.
+//! One question of each kind, for an index that may be damaged. The fuzzer of index files asks them too.
 
 use suchas::{Corpus, FillOptions, Filter, Grouping, HitOrder, LocateOptions, Match};
 

@@ -35,11 +35,16 @@ impl Sandbox {
         sandbox
     }
 
-    /// A working folder whose `index/` is `tests/fixtures/index`. That is never rebuilt: it stands for the indexes
-    /// that users have.
+    /// A working folder whose `index/` is `tests/fixtures/index`, which the first release wrote.
     pub fn with_first_release() -> Self {
+        Self::with_fixture("index")
+    }
+
+    /// A working folder whose `index/` is a folder of `tests/fixtures`. Those are never rebuilt: they stand for the
+    /// indexes that users have.
+    pub fn with_fixture(name: &str) -> Self {
         let sandbox = Self::new();
-        for entry in fs::read_dir(in_repository("tests/fixtures/index")).unwrap().map(Result::unwrap) {
+        for entry in fs::read_dir(in_repository("tests/fixtures").join(name)).unwrap().map(Result::unwrap) {
             sandbox.write(&format!("index/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
         }
         sandbox

@@ -86,6 +86,13 @@ pub(in crate::index) struct Slot {
 }
 
 impl Slot {
+    /// Its id if it has `key`, and else 0. It takes no branch.
+    #[inline(always)]
+    pub fn id_if(self, key: Key) -> u32 {
+        let difference = (self.key.head ^ key.head) | u64::from(self.key.tail ^ key.tail);
+        self.id & u32::from(difference == 0).wrapping_neg()
+    }
+
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.key == Key::zeroed()
@@ -94,13 +101,13 @@ impl Slot {
 
 /// Starts to load the slot that [`find`] will look at first.
 #[inline(always)]
-pub(in crate::index) fn prefetch_slot(slots: &[Slot], key: Key) {
+fn prefetch_slot(slots: &[Slot], key: Key) {
     prefetch(slots, key.home(slots.len()));
 }
 
 /// The id stored for `key`, or else the empty slot where it belongs. `confirms` is asked about hashed keys only.
 #[inline(always)]
-pub(in crate::index) fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) -> bool) -> Result<u32, usize> {
+fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) -> bool) -> Result<u32, usize> {
     let mut index = key.home(slots.len());
     // Only a damaged table has no empty slot.
     for _ in 0..slots.len() {
@@ -116,7 +123,7 @@ pub(in crate::index) fn find(slots: &[Slot], key: Key, confirms: impl Fn(u32) ->
 }
 
 /// A table of `size` slots for `entries`, whose strings differ. Those that come first are the quickest to find.
-pub(in crate::index) fn table_of(mut entries: impl Iterator<Item = Slot>, size: usize) -> Scratch<Slot> {
+fn table_of(mut entries: impl Iterator<Item = Slot>, size: usize) -> Scratch<Slot> {
     const AT_A_TIME: usize = 32;
     let (mut slots, mut some) = (Scratch::new(size), Vec::with_capacity(AT_A_TIME));
     loop {

@@ -5,12 +5,13 @@
 //! *repeats* (Sadakane 2007) make the documents of a phrase its hits less the repeats between them. Few boundaries
 //! have any. Those are *marked*, and their repeats are kept apart.
 
+use std::hint::select_unpredictable;
 use std::io::{self, Write};
 
 use bytemuck::{Pod, Zeroable};
 use wide::i8x16;
 
-use super::code::CODE_BITS;
+use super::code::{CODE_BITS, Code};
 use super::section;
 use crate::Result;
 use crate::error::At;
@@ -30,9 +31,29 @@ const MARK: u8 = 0x80;
 pub(super) struct Block([u8; BLOCK]);
 
 impl Block {
+    /// Walks on through a Patricia trie, from left to right, by the bits of a phrase (Ferguson 1992). Splits from `limit`
+    /// up are inside a branch that the phrase does not take. Returns a bit for each boundary at which the walk turns
+    /// right, and so leaves all earlier suffixes behind, and the limit after the block.
     #[inline(always)]
-    pub fn splits(&self) -> [u8; BLOCK] {
-        self.0.map(|byte| byte & !MARK)
+    pub fn walk(&self, turns: &Turns, mut limit: u8) -> (u64, u8) {
+        // From the first split below the true limit on, a walk is the same whatever limit it began with. So the quarters
+        // are walked side by side with none, and then each is cut down to that part.
+        const QUARTER: usize = BLOCK / 4;
+        let (splits, mut limits, mut ends) = (self.0.map(|byte| byte & !MARK), [0; BLOCK], [MARK; 4]);
+        for offset in 0..QUARTER {
+            for (quarter, limit) in ends.iter_mut().enumerate() {
+                let split = splits[quarter * QUARTER + offset];
+                *limit = select_unpredictable(split < *limit, turns.0[usize::from(split & !MARK)], *limit);
+                limits[quarter * QUARTER + offset] = *limit;
+            }
+        }
+        let (quarters, mut valid): ([i8x16; 4], u64) = (bytemuck::cast(splits), 0);
+        for (quarter, (splits, end)) in quarters.into_iter().zip(ends).enumerate() {
+            let below = splits.simd_lt(i8x16::splat(limit.min(CODE_BITS as u8) as i8)).to_bitmask() as u16;
+            valid |= u64::from(below | below.wrapping_neg()) << (quarter * QUARTER);
+            limit = select_unpredictable(below != 0, end, limit);
+        }
+        (Self(limits).marks() & valid, limit)
     }
 
     /// A bit for each boundary whose split is below `bits`, which is at most [`CODE_BITS`].
@@ -51,6 +72,23 @@ impl Block {
     fn mask(&self, test: impl Fn(i8x16) -> i8x16) -> u64 {
         let quarters: [i8x16; 4] = bytemuck::cast(self.0);
         quarters.into_iter().rev().fold(0, |mask, quarter| mask << 16 | u64::from(test(quarter).to_bitmask()))
+    }
+}
+
+/// For each split, the limit of a [walk](Block::walk) after it. That is the split itself if the phrase has a zero there.
+/// Otherwise it is marked, and so above every split.
+pub(super) struct Turns([u8; 128]);
+
+impl Turns {
+    #[inline(always)]
+    pub fn of(code: Code) -> Self {
+        const EACH: u64 = u64::MAX / 255;
+        let (bytes, mut turns) = (code.bits.to_be_bytes(), [0u64; 16]);
+        for ((eight, byte), first) in turns.iter_mut().zip(bytes).zip((0..).step_by(8)) {
+            let bits = (u64::from(byte) * EACH) & 0x0102_0408_1020_4080;
+            *eight = ((bits + 0x7F * EACH) & (0x80 * EACH)) | (0x0706_0504_0302_0100 + first * EACH);
+        }
+        Self(bytemuck::cast(turns))
     }
 }
 

@@ -18,6 +18,24 @@ pub(super) const WORD_BITS: u32 = 30;
 /// The first words of a suffix.
 pub(super) type Key = [WordCode; KEY_WORDS];
 
+/// The first of `words`, which are not none, and then ends. It takes no branch.
+#[inline(always)]
+pub(super) fn key_of(words: &[WordCode]) -> Key {
+    let last = words.len() - 1;
+    std::array::from_fn(|index| WordCode(words[index.min(last)].0 & u32::from(index <= last).wrapping_neg()))
+}
+
+/// `key` with ends after its first end.
+#[inline(always)]
+pub(super) fn up_to_end(mut key: Key) -> Key {
+    let mut is_inside = true;
+    for word in &mut key {
+        is_inside &= *word != WordCode::END;
+        word.0 &= u32::from(is_inside).wrapping_neg();
+    }
+    key
+}
+
 /// A word, as one table knows it: its code from the highest bit down, then a one, then zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -52,17 +70,17 @@ pub(super) struct Code {
 }
 
 impl Code {
+    /// `key` has nothing after an end.
     #[inline(always)]
-    pub fn of(words: &[WordCode]) -> Self {
+    pub fn of(key: &Key) -> Self {
         let mut code = Self::default();
-        for &word in words.iter().take(KEY_WORDS).take_while(|&&word| word != WordCode::END) {
-            code.bits |= (u128::from(word.0 & (word.0 - 1)) << 96) >> code.length;
-            code.length += word.length();
-            if code.length > CODE_BITS {
-                code.bits &= !1;
-                break;
-            }
+        for &[first, second] in key.as_chunks::<2>().0 {
+            let bits = |word: WordCode| u64::from(word.0 & word.0.wrapping_sub(1)) << 32;
+            let both = bits(first) | bits(second) >> first.length();
+            code.bits |= (u128::from(both) << 64) >> code.length.min(CODE_BITS);
+            code.length += first.length() + second.length();
         }
+        code.bits &= !1;
         code
     }
 

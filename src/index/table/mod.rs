@@ -13,6 +13,8 @@ mod position;
 mod search;
 pub(super) mod sort;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 mod writer;
@@ -32,8 +34,7 @@ pub use text::Text;
 use super::Shard;
 use super::storage::{Access, Kind, SectionFile, physical_memory};
 use crate::Result;
-use pairs::Pair;
-use search::{Search, Sink, Suffixes};
+use search::Suffixes;
 use text::GROUP;
 
 /// A section of a table. They change version together.
@@ -139,40 +140,16 @@ impl Table {
         phrases: impl IntoIterator<Item = &'a [WordCode]>,
         mut found: impl FnMut(usize, Hits),
     ) {
-        self.find_into(phrases.into_iter(), &mut (&mut found as &mut dyn FnMut(usize, Hits)));
+        search::find_all(self, phrases.into_iter(), false, &mut (&mut found as &mut dyn FnMut(usize, Hits)));
     }
 
-    fn find_into<'a>(&self, phrases: impl Iterator<Item = &'a [WordCode]>, sink: &mut impl Sink) {
-        let mut group = Vec::with_capacity(phrases.size_hint().1.unwrap_or(GROUP).min(GROUP));
-        self.suffixes.sift(self.break_code(), phrases, |search| {
-            group.push(search);
-            if group.len() == GROUP {
-                search::find_group(&self.suffixes, &self.text, &mut group, sink);
-                group.clear();
-            }
-        });
-        if !group.is_empty() {
-            search::find_group(&self.suffixes, &self.text, &mut group, sink);
-        }
-    }
-
-    /// [`Self::find_all_words`] for phrases that are likely to occur, so that sifting them would gain nothing. Each
-    /// starts with a word, and has none that is unknown.
+    /// [`Self::find_all_words`] for phrases that are likely to occur, so that sifting them would gain nothing.
     pub fn find_all_likely<'a>(
         &self,
         phrases: impl IntoIterator<Item = &'a [WordCode]>,
         mut found: impl FnMut(usize, Hits),
     ) {
-        let mut searches: Vec<Search> =
-            phrases.into_iter().enumerate().map(|(number, phrase)| Search::new(number, phrase)).collect();
-        for group in searches.chunks_mut(GROUP) {
-            search::find_group(
-                &self.suffixes,
-                &self.text,
-                group,
-                &mut (&mut found as &mut dyn FnMut(usize, Hits)),
-            );
-        }
+        search::find_all(self, phrases.into_iter(), true, &mut (&mut found as &mut dyn FnMut(usize, Hits)));
     }
 
     /// Calls `found` with the number of each of `pairs` whose second symbol may follow its first, which is a word.
@@ -182,8 +159,7 @@ impl Table {
         pairs: impl Iterator<Item = (WordCode, WordCode)>,
         mut found: impl FnMut(usize),
     ) {
-        let pairs: Vec<(Pair, usize)> =
-            pairs.map(|(first, second)| Pair::of(first, second)).zip(0..).collect();
+        let pairs: Vec<_> = pairs.zip(0..).collect();
         for some in pairs.chunks(GROUP) {
             self.suffixes.pairs.sift(some, |number, may_occur| {
                 if may_occur {

@@ -48,10 +48,10 @@ impl Pairs {
 
     /// Calls `verdict` with the tag of each of `pairs`, and with whether it may occur.
     #[inline(always)]
-    pub fn sift<T: Copy>(&self, pairs: &[(Pair, T)], mut verdict: impl FnMut(T, bool)) {
-        let cells = &*self.0;
-        pairs.iter().for_each(|(pair, _)| prefetch(cells, pair.cell(cells.len())));
-        for &(pair, tag) in pairs {
+    pub fn sift<T: Copy>(&self, pairs: &[((WordCode, WordCode), T)], mut verdict: impl FnMut(T, bool)) {
+        let (cells, hash) = (&*self.0, |(first, second)| Pair::of(first, second));
+        pairs.iter().for_each(|&(words, _)| prefetch(cells, hash(words).cell(cells.len())));
+        for (pair, tag) in pairs.iter().map(|&(words, tag)| (hash(words), tag)) {
             verdict(
                 tag,
                 cells.get(pair.cell(cells.len())).is_some_and(|cell| cell & pair.bits() == pair.bits()),

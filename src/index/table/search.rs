@@ -16,13 +16,13 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::boundaries::{BLOCK, Boundaries};
-use super::code::{CODE_BITS, Code, KEY_WORDS, Key, WordCode};
-use super::pairs::{Pair, Pairs};
+use super::boundaries::{BLOCK, Boundaries, Turns};
+use super::code::{self, CODE_BITS, Code, KEY_WORDS, Key, WordCode};
+use super::pairs::Pairs;
 use super::position::{Place, Position};
 use super::text::{GROUP, Text};
 use super::tree::{self, FANOUT, Node, Tree};
-use super::{Hits, section};
+use super::{Hits, Table, section};
 use crate::Result;
 use crate::index::storage::{Kind, Packed, SectionFile, prefetch};
 
@@ -44,9 +44,10 @@ pub(super) struct Suffixes {
 
 /// One phrase's search.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Search<'a> {
-    pub number: usize,
+struct Search<'a> {
+    number: usize,
     phrase: &'a [WordCode],
+    key: Key,
     code: Code,
     /// The blocks from `first` to `last`, with the suffix after them, hold every hit.
     first: usize,
@@ -59,9 +60,10 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// `phrase` starts with a word, and has none that is unknown.
-    pub fn new(number: usize, phrase: &'a [WordCode]) -> Self {
-        Self { number, phrase, ..Self::default() }
+    /// `phrase` starts with a word.
+    #[inline(always)]
+    fn new(number: usize, phrase: &'a [WordCode]) -> Self {
+        Self { number, phrase, key: code::key_of(phrase), ..Self::default() }
     }
 
     /// Whether the code stands for all of the phrase.
@@ -129,37 +131,29 @@ impl Suffixes {
         Position::stored(self.positions.get(rank))
     }
 
-    /// Step 0. Calls `visit` with the search of each of `phrases` that may occur.
+    /// Step 0. Those of `candidates` that have no unknown word in their key and, if `by_pairs`, no pair that the table
+    /// lacks.
     #[inline(always)]
-    pub fn sift<'a>(
-        &self,
-        break_code: WordCode,
-        phrases: impl Iterator<Item = &'a [WordCode]>,
-        mut visit: impl FnMut(Search<'a>),
-    ) {
-        let capacity = phrases.size_hint().1.unwrap_or(GROUP).min(GROUP);
-        let mut phrases =
-            phrases.enumerate().filter(|(_, phrase)| phrase.first().is_some_and(|&first| first > break_code));
-        let (mut candidates, mut pairs) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity * 4));
-        loop {
-            candidates.extend(phrases.by_ref().take(GROUP));
-            if candidates.is_empty() {
-                return;
-            }
-            let mut may_occur = [true; GROUP];
-            pairs.clear();
-            for (index, (_, phrase)) in candidates.iter().enumerate() {
-                let neighbours =
-                    phrase[..phrase.len().min(KEY_WORDS)].windows(2).filter(|pair| pair[0] != break_code);
-                neighbours.for_each(|pair| pairs.push((Pair::of(pair[0], pair[1]), index)));
-            }
-            self.pairs.sift(&pairs, |index, verdict| may_occur[index] &= verdict);
-            for ((number, phrase), may_occur) in candidates.drain(..).zip(may_occur) {
-                if may_occur && phrase.iter().all(|&word| word != WordCode::UNKNOWN) {
-                    visit(Search::new(number, phrase));
+    fn sift(&self, candidates: &[Search], break_code: WordCode, by_pairs: bool) -> Chosen {
+        let (mut may_occur, mut chosen) = ([true; GROUP], Chosen::NONE);
+        for (Search { key, .. }, may_occur) in candidates.iter().zip(&mut may_occur) {
+            *may_occur = !key.iter().fold(false, |found, &word| found | (word == WordCode::UNKNOWN));
+        }
+        if by_pairs {
+            let (mut pairs, mut count) =
+                (vec![((WordCode::END, WordCode::END), 0u8); candidates.len() * KEY_WORDS], 0);
+            for (index, Search { key, .. }) in candidates.iter().enumerate() {
+                for word in 1..KEY_WORDS {
+                    pairs[count] = ((key[word - 1], key[word]), index as u8);
+                    count += usize::from(
+                        may_occur[index] & (key[word - 1] != break_code) & (key[word] != WordCode::END),
+                    );
                 }
             }
+            self.pairs.sift(&pairs[..count], |index, verdict| may_occur[usize::from(index)] &= verdict);
         }
+        (0..candidates.len()).for_each(|index| chosen.add_if(index, may_occur[index]));
+        chosen
     }
 
     /// Step 1. Sets `first`, `last` and `fence`.
@@ -170,7 +164,7 @@ impl Suffixes {
         let block_before = |rank: usize| rank.saturating_sub(1).min(blocks.len() - 1);
         let (mut heads, mut nodes) = ([0; GROUP], [0; GROUP]);
         for (search, head) in group.iter_mut().zip(&mut heads) {
-            search.code = Code::of(search.phrase);
+            search.code = Code::of(&search.key);
             *head = search.code.head();
         }
         self.descend(&heads[..group.len()], &mut nodes);
@@ -239,20 +233,17 @@ impl Suffixes {
         (start as u64, (search.last * BLOCK) as u64 + u64::from(after.trailing_zeros()) + 1)
     }
 
-    /// Walks the Patricia trie of the search's blocks by the bits of the phrase (Ferguson 1992). If any
-    /// suffix starts with the phrase's code, the run that this returns is all those that do.
+    /// Walks the trie of the search's blocks. If any suffix starts with the phrase's code, the run that this returns
+    /// is all those that do.
     #[inline(always)]
     fn walk(&self, search: &Search) -> (u64, u64) {
-        let (blocks, bits) = (&*self.boundaries.blocks, search.code.bits.to_be_bytes());
-        // Splits from `limit` up are inside a branch that the phrase does not take.
-        let (mut start, mut limit) = (0, search.fence + 1);
+        let (blocks, turns) = (&*self.boundaries.blocks, Turns::of(search.code));
+        let (mut start, mut limit) = (0, search.fence as u8 + 1);
         for (number, block) in (search.first..).zip(&blocks[search.first..search.last + 1]) {
-            for (offset, split) in block.splits().into_iter().enumerate() {
-                let is_set = bits[usize::from(split / 8 % 16)] << (split % 8) >= 0x80;
-                let (split, is_met) = (u32::from(split), u32::from(split) < limit);
-                start = select_unpredictable(is_met & is_set, number * BLOCK + offset + 1, start);
-                limit = select_unpredictable(is_met, select_unpredictable(is_set, u32::MAX, split), limit);
-            }
+            let right_turns;
+            (right_turns, limit) = block.walk(&turns, limit);
+            let after_last = number * BLOCK + (u64::BITS - right_turns.leading_zeros()) as usize;
+            start = select_unpredictable(right_turns != 0, after_last, start);
         }
         if start == 0 {
             return (0, 0);
@@ -279,8 +270,9 @@ impl Suffixes {
         text.read_keys(&wanted, &mut keys);
         for (index, key) in unsure.iter().zip(&keys) {
             let search = &mut group[index];
-            let differs = |word: usize| search.phrase.get(word).is_some_and(|&wanted| wanted != key[word]);
-            let is_miss = (0..KEY_WORDS).fold(false, |is_miss, word| is_miss | differs(word));
+            let differs =
+                |(&wanted, &word): (&WordCode, &WordCode)| (wanted != WordCode::END) & (wanted != word);
+            let is_miss = search.key.iter().zip(key).fold(false, |is_miss, words| is_miss | differs(words));
             search.end = select_unpredictable(is_miss, 0, search.end);
         }
     }
@@ -352,12 +344,52 @@ fn partition_point(Range { mut start, mut end }: Range<u64>, is_before: impl Fn(
     start
 }
 
+/// Finds `phrases`. If they are `likely` to occur, or turn out to be, the pairs are not asked.
+pub(super) fn find_all<'a>(
+    table: &Table,
+    phrases: impl Iterator<Item = &'a [WordCode]>,
+    mut is_likely: bool,
+    sink: &mut impl Sink,
+) {
+    let (capacity, break_code) = (phrases.size_hint().1.unwrap_or(GROUP).min(GROUP), table.break_code());
+    let mut phrases =
+        phrases.enumerate().filter(|(_, phrase)| phrase.first().is_some_and(|&first| first > break_code));
+    let (mut candidates, mut group) = (Vec::with_capacity(capacity), Vec::with_capacity(2 * capacity));
+    // The first few show whether sifting pays.
+    let mut wanted = GROUP / 4;
+    loop {
+        candidates.clear();
+        candidates.extend(phrases.by_ref().take(wanted).map(|(number, phrase)| Search::new(number, phrase)));
+        let (passed, is_last) =
+            (sift(&table.suffixes, &candidates, break_code, !is_likely), candidates.len() < wanted);
+        group.extend(passed.iter().map(|index| candidates[index]));
+        is_likely |= passed.count >= wanted / 8 * 7;
+        wanted = GROUP;
+        let ready = if is_last { group.len() } else { group.len() / GROUP * GROUP };
+        group[..ready]
+            .chunks_mut(GROUP)
+            .for_each(|some| find_group(&table.suffixes, &table.text, some, sink));
+        group.drain(..ready);
+        if is_last {
+            return;
+        }
+    }
+}
+
+#[multiversion(targets(
+    "x86_64+avx512f+avx512bw+avx512vl+bmi1+bmi2+lzcnt+popcnt",
+    "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"
+))]
+fn sift(suffixes: &Suffixes, candidates: &[Search<'_>], break_code: WordCode, by_pairs: bool) -> Chosen {
+    suffixes.sift(candidates, break_code, by_pairs)
+}
+
 /// Steps 1 to 4, for up to [`GROUP`] searches.
 #[multiversion(targets(
     "x86_64+avx512f+avx512bw+avx512vl+bmi1+bmi2+lzcnt+popcnt",
     "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"
 ))]
-pub(super) fn find_group<S: Sink>(suffixes: &Suffixes, text: &Text, group: &mut [Search<'_>], sink: &mut S) {
+fn find_group<S: Sink>(suffixes: &Suffixes, text: &Text, group: &mut [Search<'_>], sink: &mut S) {
     suffixes.find_blocks(group);
 
     // The run of a sure search is all hits, that of an unsure one is all or none, and a long one's has its hits in it.

@@ -99,7 +99,9 @@ impl Coded<'_> {
     fn heads(&self, suffixes: &[u32]) -> Vec<u64> {
         let heads = suffixes.par_chunks(BLOCK * AHEAD).flat_map_iter(|blocks| {
             blocks.iter().step_by(BLOCK).for_each(|&offset| prefetch(self.words, offset as usize));
-            blocks.chunks(BLOCK).map(|block| Code::of(&self.words[block[0] as usize..]).head())
+            blocks.chunks(BLOCK).map(|block| {
+                Code::of(&code::up_to_end(code::key_of(&self.words[block[0] as usize..]))).head()
+            })
         });
         heads.collect()
     }
@@ -125,8 +127,8 @@ impl Coded<'_> {
                     while suffix[shared] == predecessor[shared] && suffix[shared] != WordCode::END {
                         shared += 1;
                     }
-                    let padded = || std::array::from_fn(|word| suffix.get(word).copied().unwrap_or_default());
-                    let key = suffix.first_chunk::<KEY_WORDS>().copied().unwrap_or_else(padded);
+                    let key =
+                        suffix.first_chunk::<KEY_WORDS>().copied().unwrap_or_else(|| code::key_of(suffix));
                     let split = code::shared_bits(&key, shared, (suffix[shared], predecessor[shared]));
                     // The cap is above the length of the longest phrase that is accepted.
                     chunk[offset] =

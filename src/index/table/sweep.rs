@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 
 use super::position::Position;
-use super::search::Sink;
+use super::search::{self, Sink};
 use super::{Batch, Count, Hits, Table, WordCode};
 use crate::index::storage::Access;
 
@@ -44,7 +44,7 @@ impl Table {
 
         let search = |(step, some): (usize, &[(&[WordCode], usize)])| {
             let mut runs = Runs::default();
-            self.find_into(some.iter().map(|&(phrase, _)| phrase), &mut runs);
+            search::find_all(self, some.iter().map(|&(phrase, _)| phrase), false, &mut runs);
             runs.0.into_iter().map(move |(number, count, position)| (position, step * STEP + number, count))
         };
         let mut runs: Vec<_> = phrases.chunks(STEP).enumerate().par_bridge().flat_map_iter(search).collect();

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use crate::index::table::Table;
-use crate::index::table::code::{KEY_WORDS, Key, WordCode};
+use crate::index::table::code::{self, KEY_WORDS, Key};
 use crate::index::table::position::{Place, Position};
 use crate::index::table::text::{GROUP, Text};
 
@@ -20,12 +20,8 @@ impl SortKey {
     pub const LAST: Self = Self(u128::MAX, u128::MAX);
 
     #[inline(always)]
-    fn new(mut key: Key) -> Self {
-        let mut is_inside = true;
-        for word in &mut key {
-            is_inside &= *word != WordCode::END;
-            word.0 *= u32::from(is_inside);
-        }
+    fn new(key: Key) -> Self {
+        let mut key = code::up_to_end(key);
         key.reverse();
         let [low, high]: [u128; 2] = bytemuck::cast(key);
         Self(high, low)
