@@ -9,7 +9,7 @@ use super::extraction::{Extraction, Extractor, Model, Rule};
 use super::settings::Web;
 use super::syntax::Parser;
 use super::wordnet::WordNet;
-use crate::index::{Member, Selector, Shard};
+use crate::index::{DocumentId, Member, Selector, Shard};
 use crate::query::{Corpus, Handler, Request, merge_sorted, parse_query};
 use crate::{Result, text};
 
@@ -41,11 +41,11 @@ fn sample(corpus: &Corpus, selector: Option<Selector>, words: u64) -> Result<Vec
 }
 
 /// The hash and the number of each matching document, by hash. Copies count once.
-fn matching(shard: &Shard, selector: Option<&Selector>) -> Result<Vec<(u64, u32)>> {
+fn matching(shard: &Shard, selector: Option<&Selector>) -> Result<Vec<(u64, DocumentId)>> {
     let documents = &shard.documents;
     let numbers = match selector {
         Some(selector) => shard.fulltext()?.select(selector)?,
-        None => (0..documents.len()).collect(),
+        None => documents.ids().collect(),
     };
     let mut found: Vec<_> = numbers.into_iter().map(|number| (documents.hash(number), number)).collect();
     found.sort_unstable();
@@ -53,7 +53,7 @@ fn matching(shard: &Shard, selector: Option<&Selector>) -> Result<Vec<(u64, u32)
     Ok(found)
 }
 
-fn text_of(shard: &Shard, document: u32) -> String {
+fn text_of(shard: &Shard, document: DocumentId) -> String {
     let range = shard.documents.range(document);
     shard.stream.text_with_gap(range.start..range.end + 1)
 }

@@ -20,7 +20,7 @@ mod table;
 mod verify;
 
 pub use build::{BuildOptions, Builders, Outcome, Writer, carry_out};
-pub use content::{Documents, Stream, WordId};
+pub use content::{DocumentId, DocumentIds, Documents, Stream, WordId};
 pub use folder::{Index, Totals, open_table};
 pub use fulltext::Selector;
 pub use ledger::{Reading, Source};

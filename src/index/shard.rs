@@ -5,7 +5,7 @@ use std::sync::{Arc, Once, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::content::{Documents, Stored, Stream, Vocabulary, WordText, section};
+use super::content::{DocumentId, Documents, Stored, Stream, Vocabulary, WordText, section};
 use super::fulltext::FullText;
 use super::integrity;
 use super::manifest::ShardEntry;
@@ -122,10 +122,10 @@ impl Shard {
         self.file.verify()
     }
 
-    /// The documents whose numbers are `wanted`, in order. Only a stretch of the file is in memory at a time.
+    /// The documents that are `wanted`, in order. Only a stretch of the file is in memory at a time.
     pub(super) fn stored(
         &self,
-        wanted: impl Fn(u32) -> bool + Send,
+        wanted: impl Fn(DocumentId) -> bool + Send,
     ) -> Result<impl Iterator<Item = Stored> + Send> {
         const STRETCH: u32 = 1 << 22;
         let (Self { stream, documents, .. }, mut released) = (self, 0);
@@ -141,13 +141,17 @@ impl Shard {
             };
             let (source, source_id) =
                 (documents.source(number).to_owned(), documents.ledger_id(number).to_owned());
-            if range.end - released > STRETCH || number + 1 == documents.len() {
+            if range.end - released > STRETCH || range.end + 1 == stream.len() {
                 released = range.end;
                 self.release();
             }
             Stored { document, source, source_id }
         };
-        Ok((0..).zip(Documents::ids(&self.file)?).filter(move |&(number, _)| wanted(number)).map(stored))
+        Ok(documents
+            .ids()
+            .zip(Documents::crawl_ids(&self.file)?)
+            .filter(move |&(number, _)| wanted(number))
+            .map(stored))
     }
 
     /// The text, to be sorted again.

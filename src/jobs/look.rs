@@ -66,7 +66,9 @@ pub fn locate(
             Text(&hit.right),
             hit.sample_of.map_or(Empty, Integer),
         ];
-        sink.row(&shown.iter().map(|&column| cells[column]).collect::<Vec<_>>())
+        let mut row = cells;
+        row.iter_mut().zip(&shown).for_each(|(cell, &column)| *cell = cells[column]);
+        sink.row(&row[..shown.len()])
     })?;
     warn_of_unknown_sites(corpus, &options.filter, progress);
     if located.listed < located.total {

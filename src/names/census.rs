@@ -16,8 +16,8 @@ use super::sketch::{BloomFilter, Sketch};
 use super::spans::{self, Run};
 use super::words::{Lexeme, Role};
 use crate::Result;
-use crate::index::Member;
 use crate::index::codec::Flat;
+use crate::index::{DocumentIds, Member};
 use crate::query::{Corpus, Request, merge_maps, merge_sorted};
 
 /// How a stretch of words is used.
@@ -155,7 +155,7 @@ struct WordUsage {
 }
 
 /// Sorted by key.
-fn usages_in(reader: &Reader, documents: Range<u32>) -> Vec<Usage> {
+fn usages_in(reader: &Reader, documents: DocumentIds) -> Vec<Usage> {
     let (mut sentence, mut runs, mut occurrences) = (Sentence::default(), Vec::new(), Vec::new());
     let mut words = vec![WordUsage::default(); reader.lexemes().len()];
     for document in documents {

@@ -12,7 +12,7 @@ use super::key::Key;
 use super::sentences::Reader;
 use super::slots::{Slots, spelling};
 use super::spans::MOST_WORDS;
-use crate::index::{Hits, Member, Shard, WordId};
+use crate::index::{DocumentId, Hits, Member, Shard, WordId};
 use crate::query::{Corpus, Count, Filter, Match, Request, Scope, Sieve, merge_sorted};
 use crate::text::{self, Pattern};
 use crate::{Error, Result};
@@ -93,7 +93,7 @@ impl Request for Fill {
         let frame = Frame::new(self, shard);
         let names_read = if self.takes_names() { shard.share_of(&frame.hits) } else { 0 };
         let reader = Reader::new(&shard, names_read);
-        let spell = |(slot, documents): (Range<u32>, Vec<u32>)| {
+        let spell = |(slot, documents): (Range<u32>, Vec<DocumentId>)| {
             let spelling = match self.takes_names() && self.options.filter.matching != Match::Exact {
                 true => spelling(stream, slot),
                 false => text::nfc(&stream.text(slot)).into_owned(),
@@ -102,7 +102,7 @@ impl Request for Fill {
         };
         let written = shard.positions_in_parts(&frame.hits).flat_map_iter(|positions| {
             // Each way of writing a filler, by its pieces: where it was first seen, and the document of every hit.
-            let mut written = FxHashMap::<[u32; MOST_WORDS], (Range<u32>, Vec<u32>)>::default();
+            let mut written = FxHashMap::<[u32; MOST_WORDS], (Range<u32>, Vec<DocumentId>)>::default();
             let mut names = Slots::new(&reader);
             for slot in positions.flat_map(|position| frame.beside(position, &mut names)) {
                 let mut pieces = [0; MOST_WORDS];
@@ -115,14 +115,14 @@ impl Request for Fill {
             }
             written.into_values().map(spell)
         });
-        let mut written: Vec<(String, String, Vec<u32>)> = written.collect();
+        let mut written: Vec<(String, String, Vec<DocumentId>)> = written.collect();
         written.par_sort_unstable_by(|one, other| (&one.0, &one.1).cmp(&(&other.0, &other.1)));
-        let found = |ways: &[(String, String, Vec<u32>)]| {
-            let mut documents: Vec<u32> = ways.iter().flat_map(|way| &way.2).copied().collect();
+        let found = |ways: &[(String, String, Vec<DocumentId>)]| {
+            let mut documents: Vec<DocumentId> = ways.iter().flat_map(|way| &way.2).copied().collect();
             let occurrences = documents.len() as u64;
             documents.sort_unstable();
             documents.dedup();
-            let spelling = |same: &[(_, String, Vec<u32>)]| {
+            let spelling = |same: &[(_, String, Vec<DocumentId>)]| {
                 (same[0].1.clone(), same.iter().map(|way| way.2.len() as u64).sum())
             };
             Found {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::words::{Lexeme, Role, mix, word_key};
-use crate::index::{Shard, Stream, WordId, prefetch};
+use crate::index::{DocumentId, DocumentIds, Shard, Stream, WordId, prefetch};
 use crate::text::{self, Case};
 
 /// The chief punctuation of a gap, brackets and double quotes apart.
@@ -256,7 +256,7 @@ impl<'a> Reader<'a> {
     /// Calls `visit` with each sentence of `document`, which it reads into `sentence`.
     pub fn for_each_sentence(
         &self,
-        document: u32,
+        document: DocumentId,
         sentence: &mut Sentence,
         mut visit: impl FnMut(&Sentence),
     ) {
@@ -271,17 +271,14 @@ impl<'a> Reader<'a> {
     }
 
     /// The documents, in a few ranges for each thread with about as much text in each.
-    pub fn parts(&self) -> impl ParallelIterator<Item = Range<u32>> {
+    pub fn parts(&self) -> impl ParallelIterator<Item = DocumentIds> {
         let Shard { stream, documents, .. } = self.shard;
         let parts = 4 * rayon::current_num_threads() as u64;
-        let edge = move |part: u64| match part {
-            _ if part == parts => documents.len(),
-            _ => documents.at((u64::from(stream.len()) * part / parts) as u32),
-        };
+        let edge = move |part: usize| (u64::from(stream.len()) * part as u64 / parts) as u32;
         (0..parts as usize)
             .into_par_iter()
             .with_max_len(1)
-            .map(move |part| edge(part as u64)..edge(part as u64 + 1))
+            .map(move |part| documents.ending_in(edge(part)..edge(part + 1)))
     }
 }
 

@@ -113,7 +113,7 @@ impl Request for CountByGroup {
             let names: Vec<&str> =
                 if by_site { documents.sites().collect() } else { documents.sources().collect() };
             let mut groups: Vec<(Group, BTreeMap<usize, Count>)> = vec![Default::default(); names.len()];
-            for document in (0..documents.len()).filter(|&document| scope.holds(document)) {
+            for document in documents.ids().filter(|&document| scope.holds(document)) {
                 let (group, _) = &mut groups[group_of(documents, document) as usize];
                 group.documents += 1;
                 group.words += documents.words(document);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sieve::{Match, Sieve};
 use super::{Corpus, Engine};
-use crate::index::{self, Count, Hits, Shard, Table};
+use crate::index::{self, Count, DocumentId, Hits, Shard, Table};
 use crate::{Error, Result};
 
 /// Which hits count. The default lets all of them.
@@ -84,7 +84,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn holds(&self, document: u32) -> bool {
+    pub fn holds(&self, document: DocumentId) -> bool {
         let lets = |wanted: &Vec<bool>, id: u32| wanted.get(id as usize) == Some(&true);
         self.sites.as_ref().is_none_or(|sites| lets(sites, self.shard.documents.site_id(document)))
             && self
@@ -145,10 +145,16 @@ impl<'a> Scopes<'a> {
     }
 
     /// Calls `visit` with the shard, the number and the count of each document that has hits which the filter lets.
-    pub fn for_each_document(&self, phrase: &str, hits: &Hits, mut visit: impl FnMut(usize, u32, Count)) {
-        let by_document = |shard: &Shard, mut positions: Vec<u32>| {
-            positions.iter_mut().for_each(|position| *position = shard.documents.at(*position));
-            positions.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32)).collect::<Vec<_>>()
+    pub fn for_each_document(
+        &self,
+        phrase: &str,
+        hits: &Hits,
+        mut visit: impl FnMut(usize, DocumentId, Count),
+    ) {
+        let by_document = |shard: &Shard, positions: Vec<u32>| {
+            let documents: Vec<DocumentId> =
+                positions.into_iter().map(|position| shard.documents.at(position)).collect();
+            documents.chunk_by(DocumentId::eq).map(|run| (run[0], run.len() as u32)).collect::<Vec<_>>()
         };
         self.digest(phrase, hits, by_document, |shard, documents| {
             for (document, occurrences) in documents {

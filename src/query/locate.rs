@@ -15,6 +15,9 @@ use crate::index::{Batch, Hits, Shard, Stream, Table, WordId};
 use crate::{Result, text};
 
 const SHOWN_AT_A_TIME: usize = if cfg!(test) { 5 } else { 2048 };
+/// The text of so many hits is loaded together, up to so many words on either side.
+const READ_TOGETHER: usize = 16;
+const LOADED_WORDS: usize = 16;
 
 /// Which hits are listed, and how.
 #[derive(Clone, Debug)]
@@ -144,10 +147,22 @@ fn show<'a>(
             (documents.url(document), documents.source(document), documents.record(document));
         Hit { phrase: phrase.index, url, source, record, left, matched, right, sample_of: phrase.sample_of }
     };
-    if waiting.len() < SHOWN_AT_A_TIME {
-        return waiting.drain(..).map(hit).try_for_each(visit);
-    }
-    waiting.par_drain(..).map(hit).collect::<Vec<_>>().into_iter().try_for_each(visit)
+    let read = |some: &[(Phrase, &'a Shard, u32)]| {
+        let reach = words.min(LOADED_WORDS) as u32 + 1;
+        for same in some.chunk_by(|one, other| std::ptr::eq(one.1, other.1)) {
+            let around = |&(phrase, _, position): &(Phrase, _, u32)| {
+                position.saturating_sub(reach)..position.saturating_add(phrase.length.min(reach) + reach)
+            };
+            same[0].1.stream.load_text(same.iter().map(around));
+        }
+        some.iter().copied().map(hit).collect::<Vec<_>>()
+    };
+    let hits: Vec<Vec<Hit>> = match waiting.len() {
+        ..SHOWN_AT_A_TIME => waiting.chunks(READ_TOGETHER).map(read).collect(),
+        _ => waiting.par_chunks(READ_TOGETHER).map(read).collect(),
+    };
+    waiting.clear();
+    hits.into_iter().flatten().try_for_each(visit)
 }
 
 /// The hits of one phrase that are to be listed and, if they are a sample, how many there are in all.
@@ -238,14 +253,16 @@ fn in_context(
         .extend(right.drain(..right.char_indices().nth(edges.1).map_or(right.len(), |(offset, _)| offset)));
     // The outermost gaps are shared with the words beyond, whose punctuation is left to them.
     let beyond = |c: char| !c.is_whitespace() && !text::is_word_char(c);
-    let (mut left, mut right) = (left.as_str(), right.as_str());
+    let mut shown = left.as_str();
     if stream.word(first.wrapping_sub(1)) != WordId::END {
-        left = left.trim_start_matches(beyond);
+        shown = shown.trim_start_matches(beyond);
     }
+    let shown = shown.rsplit(text::is_line_break).next().unwrap_or_default().trim_start();
+    left.drain(..left.len() - shown.len());
+    let mut shown = right.as_str();
     if let Some(gap) = stream.word(last).is_word().then(|| stream.gap(last)) {
-        right = right.strip_suffix(gap.trim_start_matches(beyond)).unwrap_or(right);
+        shown = shown.strip_suffix(gap.trim_start_matches(beyond)).unwrap_or(shown);
     }
-    let left = left.rsplit(text::is_line_break).next().unwrap_or_default().trim_start();
-    let right = right.split(text::is_line_break).next().unwrap_or_default().trim_end();
-    (left.to_owned(), matched, right.to_owned())
+    right.truncate(shown.split(text::is_line_break).next().unwrap_or_default().trim_end().len());
+    (left, matched, right)
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Corpus, Request, parse_query};
-use crate::index::{Member, Selector, Shard, WordId};
+use crate::index::{DocumentId, Member, Selector, Shard, WordId};
 use crate::{Result, text};
 
 const K1: f64 = 1.2;
@@ -77,7 +77,7 @@ impl Request for Search {
     fn answer(&self, shard: Member) -> Result<Self::Answer> {
         let (fulltext, documents) = (shard.fulltext()?, &shard.documents);
         let matching = fulltext.select(&self.selector)?;
-        let mut scored: Vec<(f64, u32)> = matching.iter().map(|&document| (0.0, document)).collect();
+        let mut scored: Vec<(f64, DocumentId)> = matching.iter().map(|&document| (0.0, document)).collect();
         for (word, weight) in &self.words {
             for ((score, document), frequency) in
                 scored.iter_mut().zip(fulltext.frequencies(word, &matching)?)

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -38,7 +39,7 @@ pub enum HitOrder {
 /// What a hit is sorted by. Only hits in identical copies of a record are equal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key<'a> {
-    context: String,
+    context: Vec<&'a str>,
     source: &'a str,
     record: u64,
     document_hash: u64,
@@ -57,10 +58,10 @@ impl Keys {
         let words = |positions: &mut dyn Iterator<Item = u32>| {
             let words =
                 positions.map(|position| shard.stream.word(position)).take_while(|&word| word != WordId::END);
-            words.take(SORT_WORDS).flat_map(|word| [shard.vocabulary.word(word), " "]).collect()
+            words.take(SORT_WORDS).map(|word| shard.vocabulary.word(word)).collect()
         };
         let context = match self.order {
-            HitOrder::Source => String::new(),
+            HitOrder::Source => Vec::new(),
             HitOrder::Left => words(&mut (0..position).rev()),
             HitOrder::Right => words(&mut (position.saturating_add(self.length)..u32::MAX)),
         };
@@ -133,9 +134,13 @@ impl<'a> SortedHits<'a> {
         for run in 0..self.runs.len() {
             heads.extend(self.next_of(run)?);
         }
-        while let Some(Reverse((_, run, position))) = heads.pop() {
+        while let Some(mut head) = heads.peek_mut() {
+            let Reverse((_, run, position)) = *head;
             visit(self.runs[run].shard, position)?;
-            heads.extend(self.next_of(run)?);
+            match self.next_of(run)? {
+                Some(next) => *head = next,
+                None => drop(PeekMut::pop(head)),
+            }
         }
         Ok(())
     }

@@ -106,7 +106,7 @@ proptest! {
         let texts: Vec<String> = texts.iter().map(|text| format!("{text}x{text}")).collect();
         let corpus = corpus_of(&texts, 1_000_000);
         let shard = corpus.index().shards().next().unwrap();
-        for (number, text) in (0..).zip(&texts) {
+        for (number, text) in shard.documents.ids().zip(&texts) {
             let range = shard.documents.range(number);
             prop_assert_eq!(&shard.stream.text_with_gap(range.start..range.end + 1), text);
             prop_assert!(range.clone().all(|position| shard.documents.at(position) == number));

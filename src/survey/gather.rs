@@ -13,7 +13,7 @@ use super::sample::{Sampler, Samples};
 use super::symbols::{self, EDGE, FIRST_WORD, NAME, NONE, RARE, Symbol};
 use super::topic::Topic;
 use crate::Result;
-use crate::index::Member;
+use crate::index::{DocumentId, DocumentIds, Member};
 use crate::names::{
     Key, Kind, Lexeme, Lexicon, Mark, Name, Names, Reader, Role, Sentence, Shape, for_each_cue, is_opening,
     mix, past_aside,
@@ -107,7 +107,7 @@ struct Gatherer<'a> {
 /// What is known of the page that is being read.
 #[derive(Default)]
 struct Page {
-    document: u32,
+    document: DocumentId,
     mentions: Vec<Mention>,
     topic: Topic,
     /// For each start and end of a proper name, the last name that had it.
@@ -133,7 +133,7 @@ struct Line {
 }
 
 impl Gatherer<'_> {
-    fn gather(&self, documents: Range<u32>) {
+    fn gather(&self, documents: DocumentIds) {
         let (mut sentence, mut line, mut page) = (Sentence::default(), Line::default(), Page::default());
         for document in documents {
             (page.document, page.last_line) = (document, 0);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::index::{Member, Shard};
+use crate::index::{DocumentId, Member, Shard};
 use crate::names::{Sentence, spelling};
 use crate::query::{Corpus, Request, merge_sorted};
 
@@ -27,7 +27,7 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    pub fn of(shard: &Shard, document: u32, sentence: &Sentence, words: &Range<usize>) -> Self {
+    pub fn of(shard: &Shard, document: DocumentId, sentence: &Sentence, words: &Range<usize>) -> Self {
         Self {
             document: shard.documents.hash(document),
             offset: sentence.start + words.start as u32 - shard.documents.range(document).start,
@@ -61,8 +61,8 @@ impl Request for FetchQuotes {
 
     fn answer(&self, shard: Member) -> Result<Self::Answer> {
         let Shard { stream, documents, .. } = shard.shard();
-        let numbers: FxHashMap<u64, u32> =
-            (0..documents.len()).map(|number| (documents.hash(number), number)).collect();
+        let numbers: FxHashMap<u64, DocumentId> =
+            documents.ids().map(|number| (documents.hash(number), number)).collect();
         let quote = |(index, &(place, is_whole)): (usize, &(Place, bool))| {
             let document = *numbers.get(&place.document)?;
             let start = documents.range(document).start + place.offset;

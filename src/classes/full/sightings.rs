@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::labels::{Labels, Term};
 use crate::Result;
-use crate::index::{Member, Shard, WordId};
+use crate::index::{DocumentId, Member, Shard, WordId};
 use crate::names::{Key, Kind, Lexicon, Mark, Name, Names, Reader, Role, Sentence, Shape, for_each_cue, mix};
 use crate::query::{Corpus, Engine, Request, merge_sorted};
 use crate::survey::sample::{self, Item};
@@ -213,7 +213,7 @@ impl Scan<'_> {
 /// The head of a label in its sentence.
 struct Scene<'a> {
     scan: &'a Scan<'a>,
-    document: u32,
+    document: DocumentId,
     sentence: &'a Sentence,
     names: &'a Names,
     head: usize,

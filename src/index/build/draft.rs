@@ -11,10 +11,10 @@ use super::names::Names;
 use super::table_writer;
 use super::task::build_shards;
 use crate::Result;
-use crate::index::Shard;
 use crate::index::content::Stored;
 use crate::index::ledger::{Reading, SourceId};
 use crate::index::manifest::{Manifest, ShardEntry, Step, TableEntry};
+use crate::index::{DocumentId, Shard};
 use crate::progress::{Amount, Progress};
 
 /// Nothing here commits: old and new shards must change places at once, when the manifest is next written.
@@ -64,7 +64,8 @@ impl Draft {
                 break;
             }
             let documents = &self.open_shard(entry)?.documents;
-            let staying = (0..)
+            let staying = documents
+                .ids()
                 .zip(documents.texts())
                 .filter(|&(number, _)| !sources.contains(documents.ledger_id(number)));
             staying.for_each(|(_, &text)| heirs.dismiss(text));
@@ -176,7 +177,7 @@ impl Draft {
 /// Those documents of `shards` that are `wanted`, given their shard and their number.
 pub(super) fn documents_of<'a>(
     shards: impl IntoIterator<Item = &'a Shard, IntoIter: Send>,
-    wanted: impl Fn(&Shard, u32) -> bool + Copy + Send,
+    wanted: impl Fn(&Shard, DocumentId) -> bool + Copy + Send,
 ) -> impl Iterator<Item = Result<Stored>> + Send {
     shards
         .into_iter()

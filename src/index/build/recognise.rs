@@ -69,7 +69,7 @@ impl Draft {
         for entry in summary.shards.iter().filter(|entry| ledger.holdings[&entry.file].keys().any(is_wanted))
         {
             let shard = self.open_shard(entry)?;
-            for (number, &text) in (0..).zip(shard.documents.texts()) {
+            for (number, &text) in shard.documents.ids().zip(shard.documents.texts()) {
                 if let Some(&id) = sources.get(shard.documents.source(number)) {
                     texts.entry(id).or_default().push(text);
                 }

@@ -91,7 +91,7 @@ impl Crawl {
         let (mut pages, index) = (Vec::new(), Index::open(self.path("index")));
         for shard in index.iter().flat_map(Index::shards) {
             let documents = &shard.documents;
-            for (number, stored) in (0..).zip(shard.stored(|_| true).unwrap()) {
+            for (number, stored) in documents.ids().zip(shard.stored(|_| true).unwrap()) {
                 let page = (documents.url(number).to_owned(), stored.document.text);
                 let name = Path::new(documents.source(number)).strip_prefix(self.folder.path()).unwrap();
                 assert_eq!(self.files[name.to_str().unwrap()][documents.record(number) as usize - 1], page);

@@ -52,6 +52,27 @@ impl TextHash {
     }
 }
 
+/// A document of one shard. They are numbered from 0, as they are in its tantivy half. Only a shard gives one out, so
+/// a position or another number cannot be taken for one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DocumentId(pub(in crate::index) u32);
+
+/// Neighbouring documents.
+#[derive(Clone)]
+pub struct DocumentIds(Range<u32>);
+
+impl Iterator for DocumentIds {
+    type Item = DocumentId;
+
+    fn next(&mut self) -> Option<DocumentId> {
+        self.0.next().map(DocumentId)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
 /// The way from a position to its document.
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Locator<'a> {
@@ -148,7 +169,7 @@ impl DocumentsBuilder {
     }
 }
 
-/// A shard's documents. They are numbered from 0, as they are in its tantivy half.
+/// A shard's documents.
 pub struct Documents {
     ends: Array<u32>,
     landmarks: Array<u32>,
@@ -178,7 +199,7 @@ impl Documents {
     }
 
     /// The crawl's own id of each document in `file`. Only rebuilding reads them.
-    pub(in crate::index) fn ids(file: &SectionFile) -> Result<Vec<String>> {
+    pub(in crate::index) fn crawl_ids(file: &SectionFile) -> Result<Vec<String>> {
         let ids = zstd::decode_all(&file.read(IDS)?[..]).ok().and_then(|ids| codec::decode(&ids).ok());
         ids.ok_or_else(|| file.damaged(IDS, "cannot be decoded"))
     }
@@ -192,7 +213,7 @@ impl Documents {
     }
 
     /// The ledger's id of the file that the document came from.
-    pub(in crate::index) fn ledger_id(&self, document: u32) -> &str {
+    pub(in crate::index) fn ledger_id(&self, document: DocumentId) -> &str {
         self.source_ids.get(self.source_id(document))
     }
 
@@ -206,10 +227,21 @@ impl Documents {
         self.ends.len() as u32
     }
 
+    /// All of them, in order.
+    pub fn ids(&self) -> DocumentIds {
+        DocumentIds(0..self.len())
+    }
+
+    /// Those that end at one of `positions`, in order.
+    pub fn ending_in(&self, positions: Range<u32>) -> DocumentIds {
+        let before = |position| self.ends.partition_point(|&end| end < position) as u32;
+        DocumentIds(before(positions.start)..before(positions.end))
+    }
+
     /// The document that `position` is in.
     #[inline]
-    pub fn at(&self, position: u32) -> u32 {
-        self.locator().document_at(position)
+    pub fn at(&self, position: u32) -> DocumentId {
+        DocumentId(self.locator().document_at(position))
     }
 
     #[inline]
@@ -227,12 +259,12 @@ impl Documents {
     }
 
     /// The positions of the document's words and breaks. Its end stands just after them.
-    pub fn range(&self, document: u32) -> Range<u32> {
-        self.locator().range(document)
+    pub fn range(&self, document: DocumentId) -> Range<u32> {
+        self.locator().range(document.0)
     }
 
     /// A hash of the URL and the text, the same in any shard.
-    pub fn hash(&self, document: u32) -> u64 {
+    pub fn hash(&self, document: DocumentId) -> u64 {
         self.facts(document).hash
     }
 
@@ -244,37 +276,37 @@ impl Documents {
     }
 
     /// How many words the document has.
-    pub fn words(&self, document: u32) -> u64 {
+    pub fn words(&self, document: DocumentId) -> u64 {
         self.facts(document).words
     }
 
     /// Empty if the crawl gave none.
-    pub fn url(&self, document: u32) -> &str {
-        self.urls.get(document)
+    pub fn url(&self, document: DocumentId) -> &str {
+        self.urls.get(document.0)
     }
 
     /// The URL's host, in small letters; empty if it has none.
-    pub fn site(&self, document: u32) -> &str {
+    pub fn site(&self, document: DocumentId) -> &str {
         self.sites.get(self.site_id(document))
     }
 
     /// A number that stands for [`Self::site`] in this shard.
-    pub fn site_id(&self, document: u32) -> u32 {
+    pub fn site_id(&self, document: DocumentId) -> u32 {
         self.facts(document).site
     }
 
     /// The file that the document came from, by its name in the ledger.
-    pub fn source(&self, document: u32) -> &str {
+    pub fn source(&self, document: DocumentId) -> &str {
         self.source_name(self.source_id(document))
     }
 
     /// A number that stands for [`Self::source`] in this shard.
-    pub fn source_id(&self, document: u32) -> u32 {
+    pub fn source_id(&self, document: DocumentId) -> u32 {
         self.facts(document).source
     }
 
     /// Which record, line or row of that file it was, counting from 1.
-    pub fn record(&self, document: u32) -> u64 {
+    pub fn record(&self, document: DocumentId) -> u64 {
         self.facts(document).record
     }
 
@@ -293,7 +325,7 @@ impl Documents {
     }
 
     #[inline]
-    fn facts(&self, document: u32) -> Facts {
-        self.facts.get(document as usize).copied().unwrap_or_default()
+    fn facts(&self, document: DocumentId) -> Facts {
+        self.facts.get(document.0 as usize).copied().unwrap_or_default()
     }
 }

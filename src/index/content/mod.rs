@@ -6,7 +6,7 @@ mod numbered;
 mod stream;
 mod vocabulary;
 
-pub use documents::Documents;
+pub use documents::{DocumentId, DocumentIds, Documents};
 pub(super) use documents::{Locator, TextHash};
 pub(super) use intake::Intake;
 pub(super) use numbered::Numbered;

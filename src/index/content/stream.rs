@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{WordId, section};
 use crate::Result;
-use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Skewed, Strings, StringsBuilder};
+use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Skewed, Strings, StringsBuilder, prefetch};
 use crate::text::{self, Case};
 
 const STREAM: Kind = section("stream");
@@ -140,8 +140,7 @@ impl Stream {
     /// [`Self::text`], with the gap before its first word.
     pub fn text_with_gap(&self, range: Range<u32>) -> String {
         let range = range.start..range.end.min(self.len());
-        let mut text = Vec::with_capacity(range.len() * 8);
-        range.clone().take(64).for_each(|position| self.pieces.prefetch(self.piece(position)));
+        let mut text = Vec::with_capacity(range.len() * 8 + 16);
         for piece in range.map(|position| self.piece(position)) {
             let tag = usize::from(!self.piece_token(piece).word().is_word());
             text.extend_from_slice(self.pieces.bytes(piece).get(tag..).unwrap_or_default());
@@ -175,6 +174,18 @@ impl Stream {
     #[inline(always)]
     pub fn matches(&self, position: u32, phrase: &[WordId]) -> bool {
         (0..).zip(phrase).all(|(offset, &wanted)| self.word(position.wrapping_add(offset)) == wanted)
+    }
+
+    /// Loads the text of a few short `ranges` into the cache, each step for all of them together.
+    pub fn load_text(&self, ranges: impl Iterator<Item = Range<u32>> + Clone) {
+        ranges.clone().for_each(|range| self.stream.prefetch(range.start, range.len() as u32));
+        ranges.clone().flatten().for_each(|position| self.stream.prefetch_item(position));
+        let pieces: Vec<u32> = ranges.flatten().map(|position| self.piece(position)).collect();
+        for &piece in &pieces {
+            prefetch(&self.tokens, piece as usize);
+            self.pieces.prefetch_bounds(piece);
+        }
+        pieces.into_iter().for_each(|piece| self.pieces.prefetch(piece));
     }
 
     /// The same `positions`. The text around the next few is loaded ahead, so reading it is cheap.

@@ -13,6 +13,7 @@ use tantivy::{DocSet, SegmentReader, Term};
 
 use super::directory::SectionDirectory;
 use super::schema;
+use crate::index::content::DocumentId;
 use crate::index::storage::SectionFile;
 use crate::{Error, Result};
 
@@ -85,21 +86,22 @@ impl FullText {
     }
 
     /// The documents that match, in rising order.
-    pub fn select(&self, selector: &Selector) -> Result<Vec<u32>> {
+    pub fn select(&self, selector: &Selector) -> Result<Vec<DocumentId>> {
         let mut documents = Vec::new();
-        let found =
-            self.weight(selector)?.for_each_no_score(&self.segment, &mut |more| documents.extend(more));
+        let found = self.weight(selector)?.for_each_no_score(&self.segment, &mut |more| {
+            documents.extend(more.iter().copied().map(DocumentId))
+        });
         found.map(|()| documents).map_err(|error| self.damaged(error))
     }
 
     /// How often a folded word occurs in each of `documents`, which are in rising order.
-    pub fn frequencies(&self, word: &str, documents: &[u32]) -> Result<Vec<u32>> {
+    pub fn frequencies(&self, word: &str, documents: &[DocumentId]) -> Result<Vec<u32>> {
         let inverted = self.segment.inverted_index(schema::SYMBOLS).map_err(|error| self.damaged(error))?;
         let postings = inverted.read_postings(&schema::symbol_term(word), IndexRecordOption::WithFreqs);
         let Some(mut postings) = postings.map_err(|error| self.damaged(error))? else {
             return Ok(vec![0; documents.len()]);
         };
-        let frequency = |&document: &u32| {
+        let frequency = |&DocumentId(document): &DocumentId| {
             if postings.doc() <= document && postings.seek(document) == document {
                 postings.term_freq()
             } else {

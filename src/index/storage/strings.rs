@@ -83,8 +83,15 @@ impl Strings {
         str::from_utf8(self.bytes(index)).unwrap_or_default()
     }
 
+    /// Starts to load where a string lies.
+    #[inline]
+    pub fn prefetch_bounds(&self, index: u32) {
+        prefetch(&self.bounds, index as usize);
+    }
+
+    /// Starts to load the string itself.
     #[inline]
     pub fn prefetch(&self, index: u32) {
-        prefetch(&self.bounds, index as usize);
+        prefetch(&self.text, self.bounds.get(index as usize).map_or(0, |&start| start as usize));
     }
 }
