@@ -16,8 +16,8 @@ pub mod jobs {
     pub use crate::jobs::classes::{Plan, extract, list};
     pub use crate::jobs::experiment::ExperimentFile;
     pub use crate::jobs::{
-        CountOptions, Info, Phrases, Workload, count, counts, fill, grid, handler, index_on, locate, run,
-        search, warn_if_incomplete,
+        CountOptions, Info, Phrases, Workload, count, counts, fill, grid, handler, index_on, locate, overlap,
+        run, search, warn_if_incomplete, wildcard_phrases,
     };
 }
 

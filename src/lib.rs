@@ -62,9 +62,9 @@ pub use names::{FillOptions, Filler, fill};
 pub use progress::{Amount, Progress, Silent};
 pub use query::{
     Corpus, Engine, Filter, GridCell, Group, GroupCount, Grouping, Hit, HitOrder, LocateOptions, Located,
-    Match, Overlap, Passage,
+    Match, Overlap, Passage, PhraseCount, PhraseOptions, PhraseOrder, Span,
 };
-pub use text::Pattern;
+pub use text::{Pattern, Wildcards};
 
 /// Settings for a property test that tries the same `cases` inputs on every run.
 #[cfg(test)]

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyFileNotFoundError;
+use pyo3::exceptions::{PyFileNotFoundError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
 use suchas::internal::jobs::{self, CountOptions, ExperimentFile, Info, Phrases, Plan};
 use suchas::{
-    Corpus, Engine, FillOptions, Grouping, HitOrder, LocateOptions, Match, Method, Progress, Settings,
+    Corpus, Engine, FillOptions, Grouping, HitOrder, LocateOptions, Match, Method, PhraseOptions,
+    PhraseOrder, Progress, Settings, Wildcards,
 };
 
 use crate::arguments::{Choice, Many, filter};
@@ -213,15 +214,58 @@ impl Index {
         })
     }
 
+    /// List the phrases that fit a pattern with wildcards, commonest first. `words=N` stands for a pattern of N stars.
+    #[pyo3(
+        signature = (pattern = None, *, words = None, limit = None, sort = Choice::default(), r#match = Choice::default(), site = None, source = None),
+        text_signature = "($self, pattern=None, *, words=None, limit=None, sort='documents', match='words', site=None, source=None)"
+    )]
+    fn phrases(
+        &self,
+        py: Python,
+        pattern: Option<String>,
+        words: Option<NonZeroUsize>,
+        limit: Option<NonZeroUsize>,
+        sort: Choice<PhraseOrder>,
+        r#match: Choice<Match>,
+        site: Option<Many<String>>,
+        source: Option<Many<PathBuf>>,
+    ) -> PyResult<Columns> {
+        let pattern = match (pattern, words) {
+            (Some(pattern), None) => pattern.parse().map_err(exception)?,
+            (None, Some(words)) => Wildcards::any(words.get()).map_err(exception)?,
+            _ => return Err(PyValueError::new_err("give either a pattern or a number of words")),
+        };
+        let options = PhraseOptions {
+            filter: filter(r#match, site, source),
+            order: sort.0,
+            ..PhraseOptions::default()
+        };
+        self.table(py, move |corpus, sink, progress| {
+            jobs::wildcard_phrases(&corpus, &pattern, options, limit.map(NonZeroUsize::get), sink, progress)
+        })
+    }
+
+    /// List the longest stretches of passages that the corpus has. A passage's `id` is its number, counting from 1.
+    #[pyo3(
+        signature = (passages, *, min_words = NonZeroUsize::new(8).unwrap()),
+        text_signature = "($self, passages, *, min_words=8)"
+    )]
+    fn overlap(&self, py: Python, passages: Many<PyBackedStr>, min_words: NonZeroUsize) -> PyResult<Columns> {
+        self.table(py, move |corpus, sink, progress| {
+            jobs::overlap(&corpus, &phrases_of(&passages.0), min_words, sink, progress)
+        })
+    }
+
     /// List every hit of phrases, or a random sample of `limit` for each, with `context` words on either side.
     #[pyo3(
-        signature = (phrases, *, context = LocateOptions::default().context, sort = Choice::default(), limit = None, random_seed = 0, r#match = Choice::default(), site = None, source = None),
-        text_signature = "($self, phrases, *, context=8, sort='source', limit=None, random_seed=0, match='words', site=None, source=None)"
+        signature = (phrases, *, wildcards = false, context = LocateOptions::default().context, sort = Choice::default(), limit = None, random_seed = 0, r#match = Choice::default(), site = None, source = None),
+        text_signature = "($self, phrases, *, wildcards=False, context=8, sort='source', limit=None, random_seed=0, match='words', site=None, source=None)"
     )]
     fn locate(
         &self,
         py: Python,
         phrases: Many<PyBackedStr>,
+        wildcards: bool,
         context: usize,
         sort: Choice<HitOrder>,
         limit: Option<NonZeroUsize>,
@@ -233,7 +277,7 @@ impl Index {
         let (filter, limit) = (filter(r#match, site, source), limit.map(NonZeroUsize::get));
         let options = LocateOptions { filter, context, order: sort.0, limit, random_seed };
         self.table(py, move |corpus, sink, progress| {
-            jobs::locate(&corpus, &phrases_of(&phrases.0), &options, sink, progress)
+            jobs::locate(&corpus, &phrases_of(&phrases.0), wildcards, &options, sink, progress)
         })
     }
 

@@ -137,10 +137,23 @@ class Index:
         site: _Texts | None = None,
         source: _Paths | None = None,
     ) -> Table: ...
+    def phrases(
+        self,
+        pattern: str | None = None,
+        *,
+        words: int | None = None,
+        limit: int | None = None,
+        sort: Literal["documents", "occurrences", "pmi"] = "documents",
+        match: _Match = "words",
+        site: _Texts | None = None,
+        source: _Paths | None = None,
+    ) -> Table: ...
+    def overlap(self, passages: _Texts, *, min_words: int = 8) -> Table: ...
     def locate(
         self,
         phrases: _Texts,
         *,
+        wildcards: bool = False,
         context: int = 8,
         sort: Literal["source", "left", "right"] = "source",
         limit: int | None = None,

@@ -72,6 +72,11 @@ def answers(index):
         index.fill("such as <X>"),
         index.locate("cities such as"),
         index.search("cities"),
+        index.phrases("* * *", limit=30),
+        index.phrases("such as *", sort="pmi"),
+        index.locate("cit* such as", wildcards=True),
+        index.overlap(["in large cities\nsuch as Paris", "w1 w2 w3 w4 w5"], min_words=3),
+        index.count(["in large cities\nsuch as Paris"], ngrams=3),
     ]
     return [polars.DataFrame(table).rows() for table in tables]
 

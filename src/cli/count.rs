@@ -31,7 +31,7 @@ pub(super) struct CountArguments {
     /// Break each count down, with each group's size and the rate per million words
     #[arg(long, value_name = "GROUP")]
     by: Option<Grouping>,
-    /// Add the share of each phrase's runs of N words that the corpus holds
+    /// Add the share of each phrase's runs of N words that the corpus holds, however they are wrapped
     #[arg(long, value_name = "N")]
     ngrams: Option<NonZeroUsize>,
     /// Where document counts come from

@@ -1,15 +1,18 @@
-//! `fill`, `locate` and `search`.
+//! `fill`, `phrases`, `locate`, `overlap` and `search`.
 
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::count::{FilterArguments, PhraseArguments};
 use super::session::{Session, Status};
+use crate::Result;
+use crate::jobs::{self, PhraseFile};
 use crate::names::FillOptions;
-use crate::query::{HitOrder, LocateOptions};
-use crate::{Result, jobs};
+use crate::query::{HitOrder, LocateOptions, Match, PhraseOptions, PhraseOrder};
+use crate::text::Wildcards;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -42,12 +45,82 @@ impl FillArguments {
 
 #[derive(Args)]
 #[command(after_help = "Examples:
+  suchas phrases \"as * as possible\"
+  suchas phrases \"(take|takes|took) a * decision\"
+  suchas phrases \"* rain\" --sort pmi
+  suchas phrases --words 5 --limit 100")]
+pub(super) struct PhrasesArguments {
+    /// A phrase with wildcards. Put it in quotes
+    #[arg(required_unless_present = "words")]
+    pattern: Option<String>,
+    /// Stands for a pattern of N stars, which lists the commonest phrases of N words
+    #[arg(long, value_name = "N", conflicts_with = "pattern")]
+    words: Option<NonZeroUsize>,
+    /// List only the first N [default: 40 on a terminal, and else the most, a million]
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// The order of the phrases
+    #[arg(long = "sort", value_name = "ORDER", value_enum, default_value_t)]
+    order: PhraseOrder,
+    #[command(flatten)]
+    filter: FilterArguments,
+}
+
+impl PhrasesArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let pattern = match self.words {
+            Some(words) => Wildcards::any(words.get())?,
+            None => self.pattern.unwrap_or_default().parse()?,
+        };
+        let options =
+            PhraseOptions { filter: self.filter.into(), order: self.order, ..PhraseOptions::default() };
+        let limit = self.limit.map(NonZeroUsize::get);
+        session.with_corpus(|corpus| {
+            session.print_table(|sink| {
+                jobs::wildcard_phrases(&corpus, &pattern, options, limit, sink, &session.terminal)
+            })
+        })
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  suchas overlap benchmark.jsonl --text-field question
+  suchas overlap outputs.txt --min-words 20")]
+pub(super) struct OverlapArguments {
+    /// Passages: one a line, a table with a header, JSON Lines or Parquet. - is standard input
+    file: PathBuf,
+    /// The field or column with the passages [default: the usual names, such as text]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+    /// List only stretches of at least N words
+    #[arg(long, value_name = "N", default_value = "8")]
+    min_words: NonZeroUsize,
+}
+
+impl OverlapArguments {
+    pub fn run(self, session: &Session) -> Result<Status> {
+        let progress = &session.terminal;
+        session.with_corpus(|corpus| {
+            let file = PhraseFile::read(&self.file, self.text_field.as_deref(), progress)?;
+            session
+                .print_table(|sink| jobs::overlap(&corpus, &file.phrases(), self.min_words, sink, progress))
+        })
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
   suchas locate \"as a matter of fact\" --sort right --limit 30
   suchas locate .NET --match exact --site example.org
+  suchas locate --wildcards \"as * as possible\"
   suchas locate --phrases passages.jsonl --format json")]
 pub(super) struct LocateArguments {
     #[command(flatten)]
     phrases: PhraseArguments,
+    /// Read each phrase as a pattern, as `suchas phrases` does
+    #[arg(long)]
+    wildcards: bool,
     #[command(flatten)]
     filter: FilterArguments,
     /// Show N words on either side, within the line
@@ -66,7 +139,7 @@ pub(super) struct LocateArguments {
 
 impl LocateArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
-        let Self { phrases, filter, context, order, limit, random_seed } = self;
+        let Self { phrases, wildcards, filter, context, order, limit, random_seed } = self;
         let options = LocateOptions {
             filter: filter.into(),
             context,
@@ -75,8 +148,11 @@ impl LocateArguments {
             random_seed,
         };
         session.with_corpus(|corpus| {
-            phrases.read(options.filter.matching, session, |phrases| {
-                session.print_table(|sink| jobs::locate(&corpus, phrases, &options, sink, &session.terminal))
+            // No note says that a pattern's outer symbols are ignored.
+            phrases.read(if wildcards { Match::Exact } else { options.filter.matching }, session, |phrases| {
+                session.print_table(|sink| {
+                    jobs::locate(&corpus, phrases, wildcards, &options, sink, &session.terminal)
+                })
             })
         })
     }

@@ -71,8 +71,17 @@ enum Command {
     /// A slot at the edge of the pattern takes a run of capitalised words, or else one word. A slot inside it
     /// takes up to four words. Only whole fillers count, so "New" does not get the hits of "New York".
     Fill(look::FillArguments),
+    /// List the phrases that fit a pattern with wildcards, commonest first
+    ///
+    /// * is any one word. walk*, *able and un*able are words that start or end so. (a|b c|) is one of several phrases,
+    /// here also none. No wildcard crosses the end of a sentence or a line.
+    Phrases(look::PhrasesArguments),
     /// List every hit of phrases, with the text around it and the record that it is in
     Locate(look::LocateArguments),
+    /// List the longest stretches of passages that the corpus has, each with a page that holds it
+    ///
+    /// Letter case, punctuation and line breaks are ignored, in the passages and in the corpus.
+    Overlap(look::OverlapArguments),
     /// Find the documents that best match a query, each with its best passage
     ///
     /// All words must match. "Quotes" make a phrase, OR joins its two neighbours, NOT or -word excludes, site:HOST
@@ -113,6 +122,8 @@ impl Command {
             Self::Upgrade(arguments) => arguments.run(session),
             Self::Count(arguments) => arguments.run(session),
             Self::Fill(arguments) => arguments.run(session),
+            Self::Phrases(arguments) => arguments.run(session),
+            Self::Overlap(arguments) => arguments.run(session),
             Self::Locate(arguments) => arguments.run(session),
             Self::Search(arguments) => arguments.run(session),
             Self::Events(arguments) => arguments.run(session),

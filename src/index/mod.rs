@@ -27,4 +27,4 @@ pub use ledger::{Reading, Source};
 pub use shard::Shard;
 pub use site::{domains, typed_host};
 pub(crate) use storage::{codec, memory_allowed, physical_memory, prefetch};
-pub use table::{Batch, Count, Hits, Member, Place, Table, WordCode};
+pub use table::{Batch, Branch, Count, Hits, Member, Place, Table, WordCode};

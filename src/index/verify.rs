@@ -30,8 +30,8 @@ pub(super) fn verify(table: &Table, progress: &dyn Progress) -> Result<u64> {
     phrases.par_iter().try_for_each(|symbols| {
         progress.checkpoint()?;
         let codes: Vec<_> = symbols.iter().map(|word| table.dictionary.code(word)).collect();
-        let (mut ours, selector) = (0, Selector::Phrase(symbols.clone()));
-        table.find_all_words([&codes[..]], |_, hits| ours = hits.count().documents);
+        let (ours, selector) =
+            (table.find_any([&codes[..]]).count().documents, Selector::Phrase(symbols.clone()));
         let theirs =
             table.shards().iter().map(|shard| shard.fulltext()?.count(&selector)).sum::<Result<u64>>()?;
         if ours == theirs {

@@ -3,7 +3,7 @@
 use super::Phrases;
 use crate::progress::Progress;
 use crate::query::Match;
-use crate::text::{Pattern, SLOT};
+use crate::text::{Pattern, SLOT, Wildcards};
 
 /// A mistake shows in the first phrases of a file, and millions are not searched for one.
 const PHRASES_CHECKED: usize = 100;
@@ -23,32 +23,40 @@ pub(super) fn for_pattern(pattern: &Pattern, matching: Match, progress: &dyn Pro
     let other = typed.split_whitespace().find(|word| !word.to_uppercase().contains(SLOT) && is_gap(word));
     if let Some(gap) = other.filter(|_| matching != Match::Exact) {
         progress.note(&format!(
-            "{gap} in {typed:?} is taken literally: a pattern has one slot, {SLOT}. Put words in its place, or see \
-             both sides with `suchas locate {:?}`",
-            longest_stretch(&typed)
+            "{gap} in {typed:?} is taken literally: a pattern has one slot, {SLOT}. For several, use `suchas phrases {:?}`",
+            with_stars(&typed)
         ));
+    }
+}
+
+/// Notes a slot or a row of underscores in `pattern`.
+pub(super) fn for_wildcards(pattern: &Wildcards, progress: &dyn Progress) {
+    let typed = pattern.to_string();
+    let is_other = |word: &&str| is_gap(word) && !word.contains('*') || ["?", "...", "…"].contains(word);
+    if let Some(gap) = typed.split_whitespace().find(is_other) {
+        progress.note(&format!("{gap} in {typed:?} is taken literally. Write * for each word that may vary"));
     }
 }
 
 fn phrase_hint(phrase: &str) -> Option<String> {
     let words: Vec<&str> = phrase.split_whitespace().collect();
+    let has_alternatives = words.iter().any(|word| word.trim_matches('|').contains('|'));
     let advice = match words.iter().copied().filter(|word| is_gap(word)).collect::<Vec<_>>()[..] {
-        [_] if words.len() == 1 => {
-            "`suchas fill \"words around <X>\"` lists whole words by their context".to_owned()
-        }
-        [gap] => {
+        [gap] if words.len() > 1 && !gap.contains('*') => {
             let pattern: Vec<&str> =
                 words.iter().map(|&word| if word == gap { SLOT } else { word }).collect();
             format!("To list what stands at {gap}, use `suchas fill {:?}`", pattern.join(" "))
         }
-        [_, ..] => format!(
-            "`suchas fill` lists what stands in one slot, and `suchas locate {:?}` shows both sides",
-            longest_stretch(phrase)
-        ),
-        [] if words.iter().any(|word| is_operator(word)) && phrase.contains(char::is_lowercase) => {
+        ref gaps if has_alternatives || !gaps.is_empty() => {
+            format!(
+                "`suchas phrases {:?}` lists what fits, and `suchas locate --wildcards` shows it",
+                with_stars(phrase)
+            )
+        }
+        _ if words.iter().any(|word| is_operator(word)) && phrase.contains(char::is_lowercase) => {
             "`suchas search` reads OR, AND, NOT and site:".to_owned()
         }
-        [] => return None,
+        _ => return None,
     };
     Some(format!("{phrase:?} is taken literally. {advice}"))
 }
@@ -63,11 +71,11 @@ fn is_gap(word: &str) -> bool {
 }
 
 fn is_operator(word: &str) -> bool {
-    matches!(word, "OR" | "AND" | "NOT") || word.starts_with("site:") || word.trim_matches('|').contains('|')
+    matches!(word, "OR" | "AND" | "NOT") || word.starts_with("site:")
 }
 
-/// The longest run of words in `phrase` that has no gap.
-fn longest_stretch(phrase: &str) -> String {
-    let words: Vec<&str> = phrase.split_whitespace().collect();
-    words.split(|word| is_gap(word)).max_by_key(|run| run.len()).unwrap_or_default().join(" ")
+/// `phrase` with a star for each gap.
+fn with_stars(phrase: &str) -> String {
+    let starred = |word| if is_gap(word) && !word.contains('*') { "*" } else { word };
+    phrase.split_whitespace().map(starred).collect::<Vec<&str>>().join(" ")
 }

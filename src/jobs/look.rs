@@ -1,14 +1,18 @@
-//! The tables that show what the text says: `fill`, `locate` and `search`.
+//! The tables that show what the text says: `fill`, `phrases`, `locate`, `overlap` and `search`.
+
+use std::num::NonZeroUsize;
+
+use indicatif::HumanCount;
 
 use super::phrases::{warn_of_unknown_sites, warn_of_wordless};
 use super::{Phrases, counted, hints};
 use crate::Result;
 use crate::names::{self, FillOptions};
 use crate::progress::{Amount, Progress};
-use crate::query::{Corpus, LocateOptions};
+use crate::query::{Corpus, Hit, LocateOptions, PhraseCount, PhraseOptions, PhraseOrder};
 use crate::report::Cell::{Decimal, Empty, Integer, Text};
 use crate::report::RowSink;
-use crate::text::Pattern;
+use crate::text::{self, Pattern, Wildcards};
 
 /// What stands in the slot of `pattern`, commonest first, in up to `limit` rows.
 pub fn fill(
@@ -35,16 +39,103 @@ pub fn fill(
     })
 }
 
-/// A row for each hit of `phrases`. With a limit, the column `sample_of` marks the rows that are a sample.
+/// The phrases that fit `pattern`. With no `limit`, a person is shown a screenful, and a program as many as can be.
+pub fn wildcard_phrases(
+    corpus: &Corpus,
+    pattern: &Wildcards,
+    options: PhraseOptions,
+    limit: Option<usize>,
+    sink: &mut dyn RowSink,
+    progress: &dyn Progress,
+) -> Result<()> {
+    const SCREENFUL: usize = 40;
+    hints::for_wildcards(pattern, progress);
+    progress.stage("Listing phrases", Amount::Unknown);
+    let default = if sink.is_for_reading() { SCREENFUL } else { PhraseOptions::MOST };
+    let options = PhraseOptions { limit: limit.unwrap_or(default), ..options };
+    let (rows, has_more) = corpus.phrases(pattern, &options)?;
+    warn_of_unknown_sites(corpus, &options.filter, progress);
+    let first = format!("these are the first {}", counted(rows.len() as u64, "phrase"));
+    match (has_more, limit) {
+        (true, None) if default == PhraseOptions::MOST => {
+            progress.warn(&format!("{first}, which is the most. More fit"))
+        }
+        (true, _) => progress.note(&format!("{first}. A higher --limit lists more")),
+        (false, _) if rows.is_empty() => progress.note("no phrase fits"),
+        (false, _) => {}
+    }
+    let shown = if options.order == PhraseOrder::Pmi { 4 } else { 3 };
+    sink.columns(&["phrase", "documents", "occurrences", "pmi"][..shown])?;
+    sink.rows(rows.len(), &|row, add| {
+        let PhraseCount { phrase, count, pmi } = &rows[row];
+        let pmi = Decimal(pmi.unwrap_or_default(), 6);
+        add(&[Text(phrase), Integer(count.documents), Integer(count.occurrences), pmi][..shown]);
+    })
+}
+
+/// A row for each longest stretch of `passages` that the corpus has. A passage with no id has its number.
+pub fn overlap(
+    corpus: &Corpus,
+    passages: &Phrases,
+    min_words: NonZeroUsize,
+    sink: &mut dyn RowSink,
+    progress: &dyn Progress,
+) -> Result<()> {
+    const AT_A_TIME: usize = 1 << 16;
+    let (texts, mut copied) = (&passages.texts, 0);
+    progress.stage("Looking for copies", Amount::Steps(texts.len() as u64));
+    let all = ["id", "start", "words", "span", "documents", "url", "source", "record"];
+    let shown = if sink.is_for_reading() { 6 } else { all.len() };
+    text::check_lengths(texts)?;
+    sink.columns(&all[..shown])?;
+    for (step, some) in texts.chunks(AT_A_TIME).enumerate() {
+        progress.checkpoint()?;
+        let spans = corpus.spans(some, min_words)?;
+        copied += spans.chunk_by(|one, other| one.passage == other.passage).count() as u64;
+        sink.rows(spans.len(), &|row, add| {
+            let (span, number) = (&spans[row], step * AT_A_TIME + spans[row].passage);
+            add(&[
+                passages.ids.map_or(Integer(number as u64 + 1), |ids| Text(&ids[number])),
+                Integer(span.start as u64 + 1),
+                Integer(span.words as u64),
+                Text(span.text),
+                Integer(span.documents),
+                Text(&span.url),
+                Text(&span.source),
+                Integer(span.record),
+            ][..shown]);
+        })?;
+        progress.advance(some.len() as u64);
+    }
+    let short =
+        texts.iter().filter(|text| text::words(text).nth(min_words.get() - 1).is_none()).count() as u64;
+    if short > 0 {
+        let short = counted(short, "passage");
+        progress.warn(&format!(
+            "{short} with fewer than {min_words} words could not be checked. Lower --min-words"
+        ));
+    }
+    let all = counted(texts.len() as u64, "passage");
+    progress.note(&format!("the corpus has {min_words} words in a row from {} of {all}", HumanCount(copied)));
+    Ok(())
+}
+
+/// A row for each hit of `phrases`, which may be patterns with `wildcards`. With a limit, the column `sample_of` marks
+/// the rows that are a sample.
 pub fn locate(
     corpus: &Corpus,
     phrases: &Phrases,
+    wildcards: bool,
     options: &LocateOptions,
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<()> {
-    warn_of_wordless(phrases.texts.iter().copied(), progress);
-    hints::for_phrases(phrases, options.filter.matching, progress);
+    let patterns = phrases.texts.iter().filter(|_| wildcards).map(|pattern| pattern.parse());
+    let patterns: Vec<Wildcards> = patterns.collect::<Result<_>>()?;
+    if !wildcards {
+        warn_of_wordless(phrases.texts.iter().copied(), progress);
+        hints::for_phrases(phrases, options.filter.matching, progress);
+    }
     let all = ["id", "phrase", "url", "source", "record", "left", "match", "right", "sample_of"];
     let is_wanted =
         |&column: &usize| (column > 0 || phrases.ids.is_some()) && (column < 8 || options.limit.is_some());
@@ -53,7 +144,7 @@ pub fn locate(
         false => (0..all.len()).filter(is_wanted).collect(),
     };
     sink.columns(&shown.iter().map(|&column| all[column]).collect::<Vec<_>>())?;
-    let located = corpus.locate(&phrases.texts, options, |hit| {
+    let visit = |hit: Hit| {
         progress.checkpoint()?;
         let cells = [
             phrases.id(hit.phrase),
@@ -69,7 +160,11 @@ pub fn locate(
         let mut row = cells;
         row.iter_mut().zip(&shown).for_each(|(cell, &column)| *cell = cells[column]);
         sink.row(&row[..shown.len()])
-    })?;
+    };
+    let located = match wildcards {
+        true => corpus.locate_wildcards(&patterns, options, visit)?,
+        false => corpus.locate(&phrases.texts, options, visit)?,
+    };
     warn_of_unknown_sites(corpus, &options.filter, progress);
     if located.listed < located.total {
         progress.warn(&format!(

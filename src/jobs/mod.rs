@@ -17,7 +17,7 @@ pub use bench::bench;
 pub use count::{CountOptions, count, counts, grid};
 pub use index::{forget, index, index_on, upgrade};
 pub use info::{Info, SourceInfo, warn_if_incomplete};
-pub use look::{fill, locate, search};
+pub use look::{fill, locate, overlap, search, wildcard_phrases};
 pub use phrases::{PhraseFile, Phrases, read_patterns};
 pub use run::run;
 pub use workload::Workload;

@@ -336,16 +336,21 @@ mod tests {
         let corpus = corpus_of(&[text], 1000);
         let (shard, mut names, mut found) =
             (&corpus.index().tables()[0].member(0), Names::default(), Vec::new());
-        Reader::of_all(shard).for_each_sentence(shard.documents.at(1), &mut Sentence::default(), |sentence| {
-            names.read(&Lexicon::default(), sentence);
-            let text = |words| shard.stream.text(sentence.positions(&words));
-            for (index, name) in names.heads().iter().enumerate() {
-                for_each_cue(sentence, &names, index, |shape, noun| {
-                    let said = shape.with(&text(noun..noun + 1)).replace("<X>", &text(name.words.clone()));
-                    found.extend(shape.is_strong().then_some(said));
-                });
-            }
-        });
+        Reader::of_all(shard).for_each_sentence(
+            shard.documents.at(1),
+            &mut Sentence::default(),
+            |sentence| {
+                names.read(&Lexicon::default(), sentence);
+                let text = |words| shard.stream.text(sentence.positions(&words));
+                for (index, name) in names.heads().iter().enumerate() {
+                    for_each_cue(sentence, &names, index, |shape, noun| {
+                        let said =
+                            shape.with(&text(noun..noun + 1)).replace("<X>", &text(name.words.clone()));
+                        found.extend(shape.is_strong().then_some(said));
+                    });
+                }
+            },
+        );
         found
     }
 

@@ -249,13 +249,17 @@ mod tests {
         let alone = corpus_of(&[text], 1000);
         let (shard, mut found, mut names) =
             (&alone.index().tables()[0].member(0), Found::default(), Vec::new());
-        Reader::of_all(shard).for_each_sentence(shard.documents.at(1), &mut Sentence::default(), |sentence| {
-            Finder { lexicon: &lexicon, sentence }.find_all(&mut found);
-            let wanted = found.heads.iter().filter(|name| name.key.kind() == kind);
-            names.extend(
-                wanted.map(|name| crate::names::spelling(&shard.stream, sentence.positions(&name.words))),
-            );
-        });
+        Reader::of_all(shard).for_each_sentence(
+            shard.documents.at(1),
+            &mut Sentence::default(),
+            |sentence| {
+                Finder { lexicon: &lexicon, sentence }.find_all(&mut found);
+                let wanted = found.heads.iter().filter(|name| name.key.kind() == kind);
+                names.extend(
+                    wanted.map(|name| crate::names::spelling(&shard.stream, sentence.positions(&name.words))),
+                );
+            },
+        );
         names.join("|")
     }
 

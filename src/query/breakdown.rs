@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::count::BATCH;
 use super::filter::Scopes;
+use super::selection::Selection;
 use super::{Corpus, Count, Filter, Request, Scope, merge_maps};
 use crate::index::{Batch, Documents, Table};
 use crate::{Result, text};
@@ -97,10 +98,12 @@ impl Request for CountByGroup {
         let count_batch = |(number, phrases): (usize, &[String])| {
             let mut counts = BTreeMap::<(usize, u32, usize), Count>::new();
             table.find_all(&Batch::new(phrases), |phrase, hits| {
-                scopes.for_each_document(&phrases[phrase], &hits, |shard, document, count| {
-                    let group = group_of(&table.shards()[shard].documents, document);
-                    *counts.entry((shard, group, number * BATCH + phrase)).or_default() += count;
-                });
+                Selection::of_phrase(&scopes, &phrases[phrase], hits).for_each_document(
+                    |shard, document, count| {
+                        let group = group_of(&table.shards()[shard].documents, document);
+                        *counts.entry((shard, group, number * BATCH + phrase)).or_default() += count;
+                    },
+                );
             });
             counts
         };

@@ -4,6 +4,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::filter::Scopes;
+use super::selection::Selection;
+use super::texts::Texts;
 use super::{Corpus, Count, Engine, Filter, Request};
 use crate::index::{Batch, Selector, Table, physical_memory};
 use crate::{Result, text};
@@ -76,33 +78,6 @@ fn in_batches(phrases: usize, count: impl Fn(usize, &mut [Count]) + Sync) -> Vec
     counts
 }
 
-/// Strings in one buffer, which is quick to send.
-#[derive(Serialize, Deserialize)]
-struct Texts {
-    joined: String,
-    lengths: Vec<u32>,
-}
-
-impl Texts {
-    /// None of `texts` is longer than a phrase may be.
-    fn new<S: AsRef<str>>(texts: &[S]) -> Self {
-        let lengths: Vec<u32> = texts.iter().map(|text| text.as_ref().len() as u32).collect();
-        let mut joined = String::with_capacity(lengths.iter().map(|&length| length as usize).sum());
-        joined.extend(texts.iter().map(AsRef::as_ref));
-        Self { joined, lengths }
-    }
-
-    fn split(&self) -> Vec<&str> {
-        let mut rest = self.joined.as_str();
-        let next = |&length: &u32| {
-            let text;
-            (text, rest) = rest.split_at(length as usize);
-            text
-        };
-        self.lengths.iter().map(next).collect()
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 pub(super) struct CountPhrases {
     phrases: Texts,
@@ -130,7 +105,8 @@ impl Request for CountPhrases {
             Ok(in_batches(phrases.len(), |number, counts| {
                 let phrases = &phrases[number * BATCH..][..counts.len()];
                 table.find_all(&Batch::new(phrases), |phrase, hits| {
-                    scopes.for_each_document(phrases[phrase], &hits, |_, _, count| counts[phrase] += count);
+                    Selection::of_phrase(&scopes, phrases[phrase], hits)
+                        .for_each_document(|_, _, count| counts[phrase] += count);
                 });
             }))
         } else if phrases.len() > BATCH && table.is_worth_sweeping(phrases.len()) {
@@ -141,7 +117,7 @@ impl Request for CountPhrases {
     }
 
     fn is_light(&self) -> bool {
-        self.phrases.lengths.len() <= BATCH
+        self.phrases.is_short()
     }
 
     fn merge(&self, mut one: Vec<Count>, other: Vec<Count>) -> Vec<Count> {

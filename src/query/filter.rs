@@ -1,11 +1,13 @@
 //! Narrows the hits of a phrase by their case, their punctuation and where their page came from.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::sieve::{Match, Sieve};
 use super::{Corpus, Engine};
-use crate::index::{self, Count, DocumentId, Hits, Shard, Table};
+use crate::index::{self, DocumentId, Shard, Table};
 use crate::{Error, Result};
 
 /// Which hits count. The default lets all of them.
@@ -98,6 +100,12 @@ impl<'a> Scope<'a> {
         self.sites.is_none() && self.sources.is_none() || self.holds(self.shard.documents.at(position))
     }
 
+    /// The positions of each document that it lets.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
+        let documents = &self.shard.documents;
+        documents.ids().filter(|&document| self.holds(document)).map(|document| documents.range(document))
+    }
+
     /// Those of the `positions` of hits of `phrase` that the filter lets, in rising order.
     pub fn positions(&self, phrase: &str, mut positions: Vec<u32>) -> Vec<u32> {
         positions.retain(|&position| self.holds_position(position));
@@ -121,45 +129,12 @@ impl<'a> Scopes<'a> {
         Self { table, of_shards: table.shards().iter().map(|shard| Scope::new(filter, shard)).collect() }
     }
 
-    /// For each shard that has any of the `hits` of `phrase`, has `digest` make something of their
-    /// [`Scope::positions`], on several threads if they are many. Calls `take` with the shard's number and that.
-    pub fn digest<T: Send>(
-        &self,
-        phrase: &str,
-        hits: &Hits,
-        digest: impl Fn(&'a Shard, Vec<u32>) -> T + Sync,
-        mut take: impl FnMut(usize, T),
-    ) {
-        const WORTH_THREADS: u64 = 1 << 12;
-        let digested = |(number, positions): (usize, Vec<u32>)| {
-            let scope = &self.of_shards[number];
-            (number, digest(scope.shard, scope.positions(phrase, positions)))
+    /// How many positions the documents have that the filter lets.
+    pub fn symbols(&self) -> u64 {
+        let of_shard = |scope: &Scope| match scope.sites.is_none() && scope.sources.is_none() {
+            true => scope.shard.stream.len().into(),
+            false => scope.ranges().map(|range| range.len() as u64).sum::<u64>(),
         };
-        for shards in self.table.offsets_by_shard(hits) {
-            let digests: Vec<(usize, T)> = match hits.count().occurrences {
-                ..WORTH_THREADS => shards.into_iter().map(digested).collect(),
-                _ => shards.into_par_iter().map(digested).collect(),
-            };
-            digests.into_iter().for_each(|(number, digest)| take(number, digest));
-        }
-    }
-
-    /// Calls `visit` with the shard, the number and the count of each document that has hits which the filter lets.
-    pub fn for_each_document(
-        &self,
-        phrase: &str,
-        hits: &Hits,
-        mut visit: impl FnMut(usize, DocumentId, Count),
-    ) {
-        let by_document = |shard: &Shard, positions: Vec<u32>| {
-            let documents: Vec<DocumentId> =
-                positions.into_iter().map(|position| shard.documents.at(position)).collect();
-            documents.chunk_by(DocumentId::eq).map(|run| (run[0], run.len() as u32)).collect::<Vec<_>>()
-        };
-        self.digest(phrase, hits, by_document, |shard, documents| {
-            for (document, occurrences) in documents {
-                visit(shard, document, Count { documents: 1, occurrences: occurrences.into() });
-            }
-        });
+        self.of_shards.iter().map(of_shard).sum()
     }
 }

@@ -9,10 +9,13 @@ use rayon::prelude::*;
 
 use super::count::BATCH;
 use super::filter::Scopes;
-use super::sorted_hits::{HitOrder, Keys, SortedHits};
+use super::selection::Selection;
+use super::sorted_hits::{HitOrder, Shape, SortedHits};
+use super::wildcards::Matcher;
 use super::{Corpus, Filter, Sieve};
+use crate::Result;
 use crate::index::{Batch, Hits, Shard, Stream, Table, WordId};
-use crate::{Result, text};
+use crate::text::{self, Wildcards};
 
 const SHOWN_AT_A_TIME: usize = if cfg!(test) { 5 } else { 2048 };
 /// The text of so many hits is loaded together, up to so many words on either side.
@@ -84,54 +87,107 @@ impl Corpus {
         &self,
         phrases: &[S],
         options: &LocateOptions,
-        mut visit: impl FnMut(Hit) -> Result<()>,
+        visit: impl FnMut(Hit) -> Result<()>,
     ) -> Result<Located> {
         text::check_lengths(phrases)?;
-        let filter = options.filter.resolve(self)?;
-        let tables = self.index().tables();
+        let (filter, tables) = (options.filter.resolve(self)?, self.index().tables());
         if phrases.len() > BATCH {
             tables.iter().for_each(Table::expect_many_reads);
         }
         let scopes: Vec<Scopes> = tables.iter().map(|table| Scopes::new(&filter, table)).collect();
-        let (mut located, mut waiting) = (Located::default(), Vec::new());
+        let mut concordance = Concordance::new(options, visit);
         for (number, phrases) in phrases.chunks(BATCH).enumerate() {
             let batch = Batch::new(phrases);
             let mut found: Vec<Vec<(&Scopes, Hits)>> = vec![Vec::new(); phrases.len()];
             for scopes in &scopes {
                 scopes.table.find_all(&batch, |phrase, hits| found[phrase].push((scopes, hits)));
             }
-            for (index, span) in batch.spans().enumerate().filter(|&(index, _)| !found[index].is_empty()) {
-                let (text, length) = (phrases[index].as_ref(), span.len() as u32);
-                let (sorted, sample_of) =
-                    choose(text, &found[index], Keys { order: options.order, length }, options)?;
-                let edges = Sieve::new(text, options.filter.matching).edges();
-                let (phrase, before) =
-                    (Phrase { index: number * BATCH + index, length, edges, sample_of }, located.listed);
-                sorted.for_each(|shard, position| {
-                    waiting.push((phrase, shard, position));
-                    located.listed += 1;
-                    if waiting.len() < SHOWN_AT_A_TIME {
-                        Ok(())
-                    } else {
-                        show(&mut waiting, options.context, &mut visit)
-                    }
-                })?;
-                located.total += sample_of.unwrap_or(located.listed - before);
+            for (index, (span, found)) in
+                batch.spans().zip(found).enumerate().filter(|(_, (_, found))| !found.is_empty())
+            {
+                let text = phrases[index].as_ref();
+                let shape =
+                    Shape { length: span.len() as u32, edges: Sieve::new(text, filter.matching).edges() };
+                let selection = |(scopes, hits)| (shape, Selection::of_phrase(scopes, text, hits));
+                concordance
+                    .add(number * BATCH + index, &found.into_iter().map(selection).collect::<Vec<_>>())?;
             }
         }
-        show(&mut waiting, options.context, &mut visit).map(|()| located)
+        concordance.finish()
+    }
+
+    /// [`Self::locate`] for every phrase that fits each of `patterns`.
+    pub fn locate_wildcards(
+        &self,
+        patterns: &[Wildcards],
+        options: &LocateOptions,
+        visit: impl FnMut(Hit) -> Result<()>,
+    ) -> Result<Located> {
+        let filter = options.filter.resolve(self)?;
+        let scopes: Vec<Scopes> =
+            self.index().tables().iter().map(|table| Scopes::new(&filter, table)).collect();
+        let mut concordance = Concordance::new(options, visit);
+        for (index, pattern) in patterns.iter().enumerate() {
+            let matchers: Vec<_> =
+                scopes.iter().map(|scopes| Matcher::all(pattern, scopes, filter.matching)).collect();
+            let mut selections = Vec::new();
+            for (matcher, earlier) in
+                matchers.iter().flat_map(|all| (0..all.len()).map(|at| (&all[at], &all[..at])))
+            {
+                let shape = Shape { length: matcher.codes.len() as u32, edges: matcher.sieve.edges() };
+                selections.push((shape, matcher.selection(matcher.anchor(), earlier)));
+            }
+            concordance.add(index, &selections)?;
+        }
+        concordance.finish()
     }
 }
 
-/// What all the hits of one phrase share.
+/// Takes the hits of one phrase after another, and shows them many at a time.
+struct Concordance<'a, V> {
+    options: &'a LocateOptions,
+    visit: V,
+    waiting: Vec<(Phrase, &'a Shard, u32)>,
+    located: Located,
+}
+
+/// What the hits of one phrase share.
 #[derive(Clone, Copy)]
 struct Phrase {
     index: usize,
-    /// In symbols.
-    length: u32,
-    /// The characters of punctuation that a hit includes on either side.
-    edges: (usize, usize),
+    shape: Shape,
     sample_of: Option<u64>,
+}
+
+impl<'a, V: FnMut(Hit) -> Result<()>> Concordance<'a, V> {
+    fn new(options: &'a LocateOptions, visit: V) -> Self {
+        Self { options, visit, waiting: Vec::new(), located: Located::default() }
+    }
+
+    /// Adds the hits of the phrase of this `index`.
+    fn add(&mut self, index: usize, selections: &[(Shape, Selection<'_, 'a>)]) -> Result<()> {
+        let most = selections.iter().fold(0u64, |most, (_, selection)| most.saturating_add(selection.most()));
+        let mut sorted = SortedHits::new(self.options.order);
+        let sample_of = match self.options.limit.filter(|&limit| (limit as u64) < most) {
+            Some(limit) => add_sample(&mut sorted, selections, limit, self.options.random_seed)?,
+            None => add_all(&mut sorted, selections).map(|()| None)?,
+        };
+        let before = self.located.listed;
+        sorted.for_each(|shard, shape, position| {
+            self.waiting.push((Phrase { index, shape, sample_of }, shard, position));
+            self.located.listed += 1;
+            match self.waiting.len() {
+                ..SHOWN_AT_A_TIME => Ok(()),
+                _ => show(&mut self.waiting, self.options.context, &mut self.visit),
+            }
+        })?;
+        self.located.total += sample_of.unwrap_or(self.located.listed - before);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Located> {
+        show(&mut self.waiting, self.options.context, &mut self.visit).map(|()| self.located)
+    }
 }
 
 /// Reads the text of the hits that are `waiting`, on several threads if they are many, and visits them in order.
@@ -141,7 +197,7 @@ fn show<'a>(
     visit: impl FnMut(Hit<'a>) -> Result<()>,
 ) -> Result<()> {
     let hit = |(phrase, shard, position): (Phrase, &'a Shard, u32)| {
-        let (left, matched, right) = in_context(&shard.stream, position, phrase, words);
+        let (left, matched, right) = in_context(&shard.stream, position, phrase.shape, words);
         let (documents, document) = (&shard.documents, shard.documents.at(position));
         let (url, source, record) =
             (documents.url(document), documents.source(document), documents.record(document));
@@ -151,7 +207,8 @@ fn show<'a>(
         let reach = words.min(LOADED_WORDS) as u32 + 1;
         for same in some.chunk_by(|one, other| std::ptr::eq(one.1, other.1)) {
             let around = |&(phrase, _, position): &(Phrase, _, u32)| {
-                position.saturating_sub(reach)..position.saturating_add(phrase.length.min(reach) + reach)
+                position.saturating_sub(reach)
+                    ..position.saturating_add(phrase.shape.length.min(reach) + reach)
             };
             same[0].1.stream.load_text(same.iter().map(around));
         }
@@ -165,70 +222,63 @@ fn show<'a>(
     hits.into_iter().flatten().try_for_each(visit)
 }
 
-/// The hits of one phrase that are to be listed and, if they are a sample, how many there are in all.
-fn choose<'a>(
-    phrase: &str,
-    found: &[(&Scopes<'a>, Hits)],
-    keys: Keys,
-    options: &LocateOptions,
-) -> Result<(SortedHits<'a>, Option<u64>)> {
-    let mut sorted = SortedHits::new(keys);
-    let unfiltered: u64 = found.iter().map(|(_, hits)| hits.count().occurrences).sum();
-    let Some(limit) = options.limit.filter(|&limit| (limit as u64) < unfiltered) else {
-        let mut added = Ok(());
-        for (scopes, hits) in found {
-            scopes.digest(
-                phrase,
-                hits,
-                |shard, positions| (shard, positions),
-                |_, (shard, positions)| {
-                    if added.is_ok() {
-                        added = sorted.add(shard, &positions);
-                    }
-                },
-            );
-        }
-        added?;
-        return Ok((sorted, None));
-    };
-    // The sample is the hits with the lowest lots. It is drawn from such a sample of each shard.
-    let source_order = Keys { order: HitOrder::Source, ..keys };
-    let lowest_of = |shard: &'a Shard, positions: Vec<u32>| {
-        let mut lowest = BinaryHeap::<(u64, _, _)>::new();
-        for &position in &positions {
-            let lot = shard.documents.position_hash(position, options.random_seed);
-            if lowest.len() < limit || lowest.peek().is_some_and(|&(highest, ..)| lot <= highest) {
-                lowest.push((lot, source_order.of(shard, position), position));
+fn add_all<'a>(sorted: &mut SortedHits<'a>, selections: &[(Shape, Selection<'_, 'a>)]) -> Result<()> {
+    let mut added = Ok(());
+    for (shape, selection) in selections {
+        let add = |shard: usize, positions: Vec<u32>| {
+            if added.is_ok() {
+                added = sorted.add(selection.shard(shard), *shape, &positions);
             }
-            if lowest.len() > limit {
-                lowest.pop();
+        };
+        selection.digest(|_, positions| positions, add);
+    }
+    added
+}
+
+/// Adds the `limit` hits with the lowest lots. If that is not all, returns how many there are.
+fn add_sample<'a>(
+    sorted: &mut SortedHits<'a>,
+    selections: &[(Shape, Selection<'_, 'a>)],
+    limit: usize,
+    seed: u64,
+) -> Result<Option<u64>> {
+    let (mut parts, mut sample, mut total) = (Vec::new(), BinaryHeap::new(), 0);
+    for (shape, selection) in selections {
+        // The sample is drawn from such a sample of each part.
+        let lowest_of = |shard: usize, positions: Vec<u32>| {
+            let (shard, mut lowest) = (selection.shard(shard), BinaryHeap::<(u64, _, _)>::new());
+            for &position in &positions {
+                let lot = shard.documents.position_hash(position, seed);
+                if lowest.len() < limit || lowest.peek().is_some_and(|&(highest, ..)| lot <= highest) {
+                    lowest.push((lot, HitOrder::Source.key(shard, position, shape.length), position));
+                }
+                if lowest.len() > limit {
+                    lowest.pop();
+                }
             }
-        }
-        (shard, positions.len() as u64, lowest)
-    };
-    let (mut shards, mut sample, mut total) = (Vec::new(), BinaryHeap::new(), 0);
-    for (scopes, hits) in found {
-        scopes.digest(phrase, hits, lowest_of, |_, (shard, count, lowest)| {
+            (positions.len() as u64, lowest)
+        };
+        selection.digest(lowest_of, |shard, (count, lowest)| {
             for (lot, key, position) in lowest {
-                sample.push((lot, key, shards.len(), position));
+                sample.push((lot, key, parts.len(), position));
                 if sample.len() > limit {
                     sample.pop();
                 }
             }
-            shards.push((shard, Vec::new()));
+            parts.push((selection.shard(shard), *shape, Vec::new()));
             total += count;
         });
     }
-    sample.into_iter().for_each(|(.., shard, position)| shards[shard].1.push(position));
-    shards.iter().try_for_each(|(shard, positions)| sorted.add(shard, positions))?;
-    Ok((sorted, (total > limit as u64).then_some(total)))
+    sample.into_iter().for_each(|(.., part, position)| parts[part].2.push(position));
+    parts.iter().try_for_each(|(shard, shape, positions)| sorted.add(shard, *shape, positions))?;
+    Ok((total > limit as u64).then_some(total))
 }
 
 /// The text before, of and after the hit at `start`, with up to `words` words on either side.
 fn in_context(
     stream: &Stream,
     start: u32,
-    Phrase { length, edges, .. }: Phrase,
+    Shape { length, edges }: Shape,
     words: usize,
 ) -> (String, String, String) {
     // How many symbols lie that way before the end of the page, or before one word too many.

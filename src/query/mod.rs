@@ -4,6 +4,7 @@
 
 mod breakdown;
 mod cell;
+mod copies;
 mod corpus;
 mod count;
 mod filter;
@@ -11,26 +12,29 @@ mod frames;
 mod grid;
 mod lines;
 mod locate;
-mod ngrams;
 mod request;
 mod search;
+mod selection;
 mod sieve;
 mod sorted_hits;
 mod syntax;
+mod texts;
+mod wildcards;
 
 pub use breakdown::{Group, GroupCount, Grouping};
 pub use cell::GridCell;
+pub use copies::{Overlap, Span};
 pub use corpus::{Corpus, Engine};
 pub use filter::Filter;
 pub(crate) use filter::Scope;
 pub use locate::{Hit, LocateOptions, Located};
-pub use ngrams::Overlap;
 pub use request::{Cluster, Encoded, Handler, Request, merge_maps, merge_sorted};
 pub use search::Passage;
 pub use sieve::Match;
 pub(crate) use sieve::Sieve;
 pub use sorted_hits::HitOrder;
 pub use syntax::parse_query;
+pub use wildcards::{PhraseCount, PhraseOptions, PhraseOrder};
 
 pub use crate::index::Count;
 
@@ -39,6 +43,9 @@ pub const HANDLERS: &[Handler] = &[
     Handler::of::<count::CountPhrases>(),
     Handler::of::<grid::CountGrid>(),
     Handler::of::<breakdown::CountByGroup>(),
+    Handler::of::<wildcards::ListPhrases>(),
+    Handler::of::<copies::FindSpans>(),
+    Handler::of::<copies::FindNgrams>(),
     Handler::of::<search::Search>(),
 ];
 

@@ -36,7 +36,8 @@ pub(crate) struct Sieve {
 #[derive(PartialEq)]
 struct Spelling {
     case: Case,
-    text: String,
+    /// `None` if any will do.
+    text: Option<String>,
     /// The gap between this word and the one before it, if that counts.
     gap: Option<String>,
 }
@@ -46,8 +47,11 @@ impl Sieve {
         let (mut symbols, mut edges) = (Vec::new(), <(String, String)>::default());
         if matching >= Match::Case {
             text::for_each_symbol(phrase, |symbol| {
-                let spelling =
-                    || Spelling { case: Case::of(symbol), text: text::nfc(symbol).into_owned(), gap: None };
+                let spelling = || Spelling {
+                    case: Case::of(symbol),
+                    text: Some(text::nfc(symbol).into_owned()),
+                    gap: None,
+                };
                 symbols.push((symbol != text::BREAK).then(spelling));
             });
         }
@@ -60,6 +64,15 @@ impl Sieve {
         Self { symbols, edges }
     }
 
+    /// The same, but any word will do in place of one that has `wildcard`.
+    pub fn with_any_spelling_of(mut self, wildcard: char) -> Self {
+        self.symbols
+            .iter_mut()
+            .flatten()
+            .for_each(|word| drop(word.text.take_if(|text| text.contains(wildcard))));
+        self
+    }
+
     /// How many characters of punctuation before and after its words are part of a hit.
     pub fn edges(&self) -> (usize, usize) {
         (self.edges.0.chars().count(), self.edges.1.chars().count())
@@ -69,6 +82,16 @@ impl Sieve {
     pub fn passes(&self, stream: &Stream, position: u32) -> bool {
         self.has_edges(stream, position)
             && (1..self.symbols.len()).all(|offset| self.has(stream, position, offset))
+    }
+
+    /// [`Self::passes`] for a hit of the phrase's words that may have other breaks between them.
+    pub fn passes_in_any_wrapping(&self, stream: &Stream, start: u32) -> bool {
+        let mut next = start;
+        let is_next = |word: &Spelling| {
+            next += 1 + u32::from(stream.word(next) == WordId::BREAK);
+            word.is_at(stream, next - 1)
+        };
+        self.symbols.iter().flatten().all(is_next) && self.has_punctuation(stream, start..next)
     }
 
     /// Those of `hits` that pass, in rising order if they come so. The time follows the text that they cover, however they overlap.
@@ -102,29 +125,37 @@ impl Sieve {
 
     /// Whether the hit at `position` has the symbol at `offset` as the phrase has it.
     fn has(&self, stream: &Stream, position: u32, offset: usize) -> bool {
-        let position = position.wrapping_add(offset as u32);
-        self.symbols[offset].as_ref().is_none_or(|word| {
-            // A spelling is slow to read, and the token's case rules out most.
-            (!word.text.is_ascii() || stream.token(position).case() == word.case)
-                && text::nfc(stream.spelling(position)) == word.text
-                && word.gap.as_ref().is_none_or(|gap| {
-                    gap == " "
-                        && stream.token(position).is_plain()
-                        && stream.word(position.wrapping_sub(1)).is_word()
-                        || whole_gap(stream, position) == *gap
-                })
-        })
+        self.symbols[offset]
+            .as_ref()
+            .is_none_or(|word| word.is_at(stream, position.wrapping_add(offset as u32)))
     }
 
     /// Whether the hit at `position` has the phrase's first word, and the punctuation on either side.
     fn has_edges(&self, stream: &Stream, position: u32) -> bool {
-        let ((before, after), next) = (&self.edges, position.wrapping_add(self.symbols.len() as u32));
-        self.symbols.is_empty()
-            || self.has(stream, position, 0)
-                && (before.is_empty() || whole_gap(stream, position).ends_with(before))
-                && (after.is_empty()
-                    || whole_gap(stream, next.wrapping_add(u32::from(stream.word(next) == WordId::BREAK)))
-                        .starts_with(after))
+        let hit = position..position.wrapping_add(self.symbols.len() as u32);
+        self.symbols.is_empty() || self.has(stream, position, 0) && self.has_punctuation(stream, hit)
+    }
+
+    fn has_punctuation(&self, stream: &Stream, Range { start, end }: Range<u32>) -> bool {
+        let ((before, after), next_word) =
+            (&self.edges, || end.wrapping_add(u32::from(stream.word(end) == WordId::BREAK)));
+        (before.is_empty() || whole_gap(stream, start).ends_with(before))
+            && (after.is_empty() || whole_gap(stream, next_word()).starts_with(after))
+    }
+}
+
+impl Spelling {
+    fn is_at(&self, stream: &Stream, position: u32) -> bool {
+        // A spelling is slow to read, and the token's case rules out most.
+        let is_spelt = |text: &String| {
+            (!text.is_ascii() || stream.token(position).case() == self.case)
+                && text::nfc(stream.spelling(position)) == *text
+        };
+        let is_after = |gap: &String| {
+            gap == " " && stream.token(position).is_plain() && stream.word(position.wrapping_sub(1)).is_word()
+                || whole_gap(stream, position) == *gap
+        };
+        self.text.as_ref().is_none_or(is_spelt) && self.gap.as_ref().is_none_or(is_after)
     }
 }
 

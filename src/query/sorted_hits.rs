@@ -44,26 +44,30 @@ pub(super) struct Key<'a> {
     record: u64,
     document_hash: u64,
     offset: u32,
+    length: u32,
 }
 
-/// Makes the keys for hits of a phrase of `length` symbols.
-#[derive(Clone, Copy)]
-pub(super) struct Keys {
-    pub order: HitOrder,
+/// How much of the text a hit takes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Shape {
+    /// In symbols.
     pub length: u32,
+    /// The characters of punctuation that it includes on either side.
+    pub edges: (usize, usize),
 }
 
-impl Keys {
-    pub fn of(self, shard: &Shard, position: u32) -> Key<'_> {
+impl HitOrder {
+    /// That of a hit of `length` symbols.
+    pub(super) fn key(self, shard: &Shard, position: u32, length: u32) -> Key<'_> {
         let words = |positions: &mut dyn Iterator<Item = u32>| {
             let words =
                 positions.map(|position| shard.stream.word(position)).take_while(|&word| word != WordId::END);
             words.take(SORT_WORDS).map(|word| shard.vocabulary.word(word)).collect()
         };
-        let context = match self.order {
+        let context = match self {
             HitOrder::Source => Vec::new(),
             HitOrder::Left => words(&mut (0..position).rev()),
-            HitOrder::Right => words(&mut (position.saturating_add(self.length)..u32::MAX)),
+            HitOrder::Right => words(&mut (position.saturating_add(length)..u32::MAX)),
         };
         let (documents, document) = (&shard.documents, shard.documents.at(position));
         Key {
@@ -72,6 +76,7 @@ impl Keys {
             record: documents.record(document),
             document_hash: documents.hash(document),
             offset: position.wrapping_sub(documents.range(document).start),
+            length,
         }
     }
 }
@@ -79,6 +84,7 @@ impl Keys {
 /// Sorted hits of one shard.
 struct Run<'a> {
     shard: &'a Shard,
+    shape: Shape,
     /// The next hits, last first.
     buffer: Vec<u32>,
     /// Where the rest are in the temporary file.
@@ -86,25 +92,25 @@ struct Run<'a> {
 }
 
 pub(super) struct SortedHits<'a> {
-    keys: Keys,
+    order: HitOrder,
     runs: Vec<Run<'a>>,
     in_memory: usize,
     spill: Option<File>,
 }
 
 impl<'a> SortedHits<'a> {
-    pub fn new(keys: Keys) -> Self {
-        Self { keys, runs: Vec::new(), in_memory: 0, spill: None }
+    pub fn new(order: HitOrder) -> Self {
+        Self { order, runs: Vec::new(), in_memory: 0, spill: None }
     }
 
     /// Adds hits of `shard`. If their `positions` rise, keys are quick to make, and mostly sorted already.
-    pub fn add(&mut self, shard: &'a Shard, positions: &[u32]) -> Result<()> {
+    pub fn add(&mut self, shard: &'a Shard, shape: Shape, positions: &[u32]) -> Result<()> {
         for mut buffer in positions.chunks(RUN).map(<[u32]>::to_vec) {
-            let keys = self.keys;
+            let key = |&position: &u32| self.order.key(shard, position, shape.length);
             if buffer.len() > 1 << 12 {
-                buffer.par_sort_by_cached_key(|&position| keys.of(shard, position));
+                buffer.par_sort_by_cached_key(key);
             } else {
-                buffer.sort_by_cached_key(|&position| keys.of(shard, position));
+                buffer.sort_by_cached_key(key);
             }
             self.in_memory += buffer.len();
             let spilled = if self.in_memory > RUN {
@@ -113,7 +119,7 @@ impl<'a> SortedHits<'a> {
                 0..0
             };
             buffer.reverse();
-            self.runs.push(Run { shard, buffer, spilled });
+            self.runs.push(Run { shard, shape, buffer, spilled });
         }
         Ok(())
     }
@@ -129,14 +135,14 @@ impl<'a> SortedHits<'a> {
     }
 
     /// Calls `visit` with every hit, in order.
-    pub fn for_each(mut self, mut visit: impl FnMut(&'a Shard, u32) -> Result<()>) -> Result<()> {
+    pub fn for_each(mut self, mut visit: impl FnMut(&'a Shard, Shape, u32) -> Result<()>) -> Result<()> {
         let mut heads = BinaryHeap::new();
         for run in 0..self.runs.len() {
             heads.extend(self.next_of(run)?);
         }
         while let Some(mut head) = heads.peek_mut() {
             let Reverse((_, run, position)) = *head;
-            visit(self.runs[run].shard, position)?;
+            visit(self.runs[run].shard, self.runs[run].shape, position)?;
             match self.next_of(run)? {
                 Some(next) => *head = next,
                 None => drop(PeekMut::pop(head)),
@@ -155,6 +161,8 @@ impl<'a> SortedHits<'a> {
             run.spilled.start += run.buffer.len() as u64 * 4;
             run.buffer.reverse();
         }
-        Ok(run.buffer.pop().map(|position| Reverse((self.keys.of(run.shard, position), number, position))))
+        Ok(run.buffer.pop().map(|position| {
+            Reverse((self.order.key(run.shard, position, run.shape.length), number, position))
+        }))
     }
 }

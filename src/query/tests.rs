@@ -1,5 +1,3 @@
-use std::num::NonZeroUsize;
-
 use proptest::prelude::*;
 
 use super::testing::{corpus_of, naive_count, tiny_text, url_of};
@@ -225,17 +223,6 @@ fn context_is_the_pages_own_text_within_the_line() {
     assert_eq!(around("net", 1, Match::Words), "(only) .|NET|, daily.\"");
     assert_eq!(around(".NET", 20, Match::Exact), "\"We use (only) |.NET|, daily.\" Yes, we do.");
     assert_eq!(around("use", 0, Match::Words), "|use|");
-}
-
-#[test]
-fn overlap_counts_the_runs_that_are_present() {
-    let corpus = corpus_of(&["one two three four. Five six"], 100);
-    let passages = ["zero one two three four. Five", "one two", "three four five", "..."];
-    let overlaps = corpus.overlap(&passages, NonZeroUsize::new(3).unwrap(), &Filter::default()).unwrap();
-    assert_eq!(
-        overlaps.iter().map(|overlap| (overlap.found, overlap.ngrams)).collect::<Vec<_>>(),
-        [(3, 4), (1, 1), (0, 1), (0, 0)]
-    );
 }
 
 #[test]

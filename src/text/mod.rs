@@ -8,6 +8,7 @@ mod breaks;
 mod fold;
 mod phrase;
 mod plain;
+mod wildcards;
 mod words;
 
 pub use breaks::{break_in, is_line_break, may_break};
@@ -17,6 +18,8 @@ pub use phrase::{
     sentences, symbols,
 };
 pub(crate) use plain::{PLAIN_BYTES, plain_words};
+pub use wildcards::Wildcards;
+pub(crate) use wildcards::{Expansion, STAR, Slot};
 pub(crate) use words::is_unspaced;
 pub use words::{Word, edges, has_words, is_word_char, joins_words, words};
 

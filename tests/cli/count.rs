@@ -158,13 +158,14 @@ fn a_result_saved_as_csv_is_counted_again() {
 fn syntax_that_is_taken_literally_gets_a_note_with_the_command_for_it() {
     let sandbox = small();
     for (command, query, note) in [
-        ("count", "as * as possible", "`suchas fill \"as <X> as possible\"`"),
+        ("count", "as * as possible", "`suchas phrases \"as * as possible\"`"),
         ("count", "as <X> as", "`suchas fill \"as <X> as\"`"),
         ("locate", "such as <city>", "`suchas fill \"such as <X>\"`"),
-        ("count", "<X> was born in <Y>", "`suchas locate \"was born in\"`"),
-        ("fill", "<X> was born in <Y>", "`suchas locate \"was born in\"`"),
+        ("count", "<X> was born in <Y>", "`suchas phrases \"* was born in *\"`"),
+        ("fill", "<X> was born in <Y>", "`suchas phrases \"* was born in *\"`"),
         ("count", "fox OR hen", "`suchas search`"),
-        ("count", "(red|blue) fox", "`suchas search`"),
+        ("count", "(red|blue) fox", "`suchas phrases"),
+        ("phrases", "as ? as <X>", "Write *"),
     ] {
         sandbox.says(&[command, query], 0, note);
     }

@@ -11,7 +11,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{WordId, section};
 use crate::Result;
-use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Skewed, Strings, StringsBuilder, prefetch};
+use crate::index::storage::{
+    Array, Kind, SectionFile, SectionWriter, Skewed, Strings, StringsBuilder, prefetch,
+};
 use crate::text::{self, Case};
 
 const STREAM: Kind = section("stream");

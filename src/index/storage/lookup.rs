@@ -67,6 +67,14 @@ impl Key {
         self.tail == HASHED
     }
 
+    /// The string, unless the key is a hash or that of an empty slot.
+    #[inline(always)]
+    pub fn inline(&self) -> Option<&[u8]> {
+        let bits = u128::from(self.tail) << u64::BITS | u128::from(self.head);
+        let length = (u128::BITS - bits.leading_zeros()).div_ceil(8) as usize;
+        Some(&bytemuck::bytes_of(self)[..length]).filter(|_| (length > 0) & !self.is_hashed())
+    }
+
     /// Where the search for this key starts in a table of `slots` slots.
     #[inline(always)]
     pub fn home(self, slots: usize) -> usize {

@@ -1,5 +1,6 @@
 //! The way from a folded word to its code in one table.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::code::{WORD_BITS, WordCode};
@@ -7,7 +8,7 @@ use super::{Batch, section};
 use crate::Result;
 use crate::index::storage::lookup::{Key, Slot};
 use crate::index::storage::{
-    Array, Kind, Scratch, SectionFile, SectionWriter, Strings, StringsBuilder, prefetch,
+    Access, Array, Kind, Scratch, SectionFile, SectionWriter, Strings, StringsBuilder, prefetch,
 };
 
 const SLOTS: Kind = section("words.slots");
@@ -115,6 +116,24 @@ impl Dictionary {
         }
         let index = ids.find(|&index| self.long_words.bytes(index) == word.as_bytes())?;
         self.long_codes.get(index as usize).copied()
+    }
+
+    /// A little more than the number of words.
+    pub fn capacity(&self) -> u64 {
+        self.buckets.as_flattened().len() as u64
+    }
+
+    /// The codes of the words that are `wanted`, given their UTF-8. It goes through all words.
+    pub fn codes_where(&self, wanted: impl Fn(&[u8]) -> bool + Sync) -> Vec<WordCode> {
+        self.buckets.advise(Access::Stretches);
+        let short =
+            self.buckets.as_flattened().par_iter().filter(|slot| slot.key.inline().is_some_and(&wanted));
+        let long = self
+            .long_codes
+            .par_iter()
+            .enumerate()
+            .filter(|&(index, _)| wanted(self.long_words.bytes(index as u32)));
+        short.map(|slot| WordCode(slot.id)).chain(long.map(|(_, &code)| code)).collect()
     }
 
     /// About one word in [`SAMPLED`], chosen by hash, so that the samples of tables tell how many words they have

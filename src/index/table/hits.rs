@@ -37,7 +37,7 @@ impl AddAssign for Count {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hits {
     count: Count,
-    /// Their ranks. Only a phrase that is longer than a key can have further runs: one for each further shard.
+    /// Their ranks. A phrase that is longer than a key has a run for each shard, and several phrases have one each.
     first: Range<u64>,
     further: Vec<Range<u64>>,
 }
@@ -51,7 +51,7 @@ impl Hits {
         Self { count, first: ranks, further: Vec::new() }
     }
 
-    /// Takes in the one run of `more`, which is in another shard.
+    /// Takes in the runs of `more`. The documents stay right only if those are in other shards.
     pub(super) fn join(&mut self, more: Self) {
         self.count += more.count;
         if self.first.is_empty() {
@@ -59,12 +59,19 @@ impl Hits {
         } else if !more.first.is_empty() {
             self.further.push(more.first);
         }
+        self.further.extend(more.further);
     }
 
     /// How many there are.
     #[inline]
     pub fn count(&self) -> Count {
         self.count
+    }
+
+    /// The ranks that are multiples of `stride`, in rising order.
+    pub(super) fn multiples_of(&self, stride: u64) -> impl Iterator<Item = u64> + use<> {
+        self.runs()
+            .flat_map(move |run| (run.start.next_multiple_of(stride)..run.end).step_by(stride as usize))
     }
 
     pub(super) fn runs(&self) -> impl Iterator<Item = Range<u64>> + use<> {

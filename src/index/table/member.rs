@@ -50,9 +50,7 @@ impl<'a> Member<'a> {
     /// The hits of a phrase of this shard's words, in the whole table.
     pub fn find(self, phrase: &[WordId]) -> Hits {
         let code = |&word: &WordId| self.table.dictionary.code(self.vocabulary.word(word));
-        let (phrase, mut hits) = (phrase.iter().map(code).collect::<Vec<WordCode>>(), Hits::default());
-        self.table.find_all_words([&phrase[..]], |_, found| hits = found);
-        hits
+        self.table.find_any([&phrase.iter().map(code).collect::<Vec<WordCode>>()[..]])
     }
 
     /// About how many of `hits` are in this shard.

@@ -3,11 +3,13 @@
 mod alphabet;
 mod batch;
 mod boundaries;
+mod branches;
 mod code;
 mod dictionary;
 mod hits;
 mod member;
 pub(super) mod merge;
+mod narrow;
 mod pairs;
 mod position;
 mod search;
@@ -23,6 +25,7 @@ use std::path::Path;
 use std::sync::{Once, OnceLock};
 
 pub use batch::Batch;
+pub use branches::Branch;
 pub use code::WordCode;
 pub use dictionary::Dictionary;
 pub(super) use dictionary::SAMPLED;
@@ -174,6 +177,13 @@ impl Table {
         let mut hits = Hits::default();
         self.find_all(&Batch::new(&[phrase]), |_, found| hits = found);
         hits
+    }
+
+    /// The hits of all of `phrases`, none of which starts another. Their documents may count more than once.
+    pub fn find_any<'a>(&self, phrases: impl IntoIterator<Item = &'a [WordCode]>) -> Hits {
+        let mut all = Hits::default();
+        self.find_all_words(phrases, |_, hits| all.join(hits));
+        all
     }
 
     /// Where each hit starts.

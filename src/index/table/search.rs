@@ -4,15 +4,13 @@
 //! 1. The phrase's [`Code`] is looked up in the [`Tree`], which gives the blocks that can hold its hits.
 //! 2. The blocks' splits give the only run of suffixes that can match, without a look at the text.
 //! 3. Unless the tree has already shown a match, one suffix of that run is compared with the phrase.
-//! 4. A phrase that is longer than its code is narrowed down in the text.
+//! 4. A phrase that is longer than its code is narrowed down in the text, in `narrow.rs`.
 //!
 //! A group of searches takes each step together, and what the next step reads is prefetched for all of them,
 //! so their cache misses overlap. Prefetches have short loops to themselves: one that misses the TLB holds up
 //! what follows it, and only those close behind it can miss at the same time.
 
-use std::cmp::Ordering;
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
 use multiversion::multiversion;
 
@@ -129,6 +127,11 @@ impl Suffixes {
     #[inline(always)]
     pub fn position(&self, rank: u64) -> Position {
         Position::stored(self.positions.get(rank))
+    }
+
+    #[inline(always)]
+    pub fn prefetch_position(&self, rank: u64) {
+        self.positions.prefetch(rank);
     }
 
     /// Step 0. Those of `candidates` that have no unknown word in their key and, if `by_pairs`, no pair that the table
@@ -277,42 +280,7 @@ impl Suffixes {
         }
     }
 
-    /// Step 4. The hits among `ranks`, which are all the suffixes that start with the phrase's first words or more.
-    fn narrow(&self, text: &Text, phrase: &[WordCode], ranks: Range<u64>) -> Hits {
-        let hits = |ranks: Range<u64>| match ranks.is_empty() {
-            true => Hits::default(),
-            false => Hits::new(ranks.clone(), self.boundaries.repeats_between(ranks.start, ranks.end - 1)),
-        };
-        let (key, rest) = phrase.split_at(phrase.len().min(KEY_WORDS));
-        let mut ranks = self.bisect(text, key, 0, ranks);
-        if rest.is_empty() {
-            return hits(ranks);
-        }
-        let (mut all, shard_at) = (Hits::default(), |rank| text.place(self.position(rank)).shard);
-        while !ranks.is_empty() {
-            let shard = shard_at(ranks.start);
-            let end = partition_point(ranks.start + 1..ranks.end, |rank| shard_at(rank) <= shard);
-            all.join(hits(self.bisect(text, rest, KEY_WORDS as i32, ranks.start..end)));
-            ranks.start = end;
-        }
-        all
-    }
-
-    /// Those of `ranks`, which are sorted by their words from `skipped` on, that have `words` there.
-    fn bisect(&self, text: &Text, words: &[WordCode], skipped: i32, ranks: Range<u64>) -> Range<u64> {
-        let compare = |rank| text.compare(text.place(self.position(rank)).moved(skipped), words);
-        let Range { start, end } = ranks;
-        // A passage that is repeated word for word needs only two looks.
-        let start = match compare(start) {
-            Ordering::Less => partition_point(start + 1..end, |rank| compare(rank).is_lt()),
-            Ordering::Equal if end - start == 1 || compare(end - 1).is_eq() => return ranks,
-            Ordering::Equal => start,
-            Ordering::Greater => return start..start,
-        };
-        start..partition_point(start..end, |rank| compare(rank).is_le())
-    }
-
-    /// Gives `sink` the run of each of `chosen`, with its documents.
+    /// Calls `take` with the run of each of `chosen`, with its documents.
     #[inline(always)]
     fn report(&self, group: &[Search], chosen: &Chosen, mut take: impl FnMut(&Search, Hits)) {
         let (boundaries, mut repeating) = (&self.boundaries, Chosen::NONE);
@@ -333,15 +301,6 @@ impl Suffixes {
             take(search, Hits::new(search.start..search.end, repeats[index]));
         }
     }
-}
-
-/// The first of `ranks` that is not `before`, or their end.
-fn partition_point(Range { mut start, mut end }: Range<u64>, is_before: impl Fn(u64) -> bool) -> u64 {
-    while start < end {
-        let middle = start.midpoint(end);
-        if is_before(middle) { start = middle + 1 } else { end = middle }
-    }
-    start
 }
 
 /// Finds `phrases`. If they are `likely` to occur, or turn out to be, the pairs are not asked.
