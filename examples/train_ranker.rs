@@ -33,9 +33,31 @@ const LARGE_CLASSES: &str = "\
     ../lists/actor.tsv\tactor/actress\t\tperson\tproper\tpartial
     ../lists/disease.tsv\tdisease\t\tmatter\tcommon\tpartial";
 
+/// Parts of classes, which show what a qualifier does: a class, a table of `relations/`, and labels, each with the
+/// object that its members have in that table.
+const PARTS: [(&str, &str, &str); 8] = [
+    (
+        "city",
+        "city_in_country",
+        "German city=Germany,French city=France,Brazilian city=Brazil,Swedish city=Sweden,Hungarian city=Hungary,\
+        Turkish city=Turkey,city in Canada=Canada,Japanese city=Japan,Portuguese city=Portugal",
+    ),
+    (
+        "composer",
+        "birthplace_of_person",
+        "German composer=Germany,Russian composer=Russia,French composer=France",
+    ),
+    ("painter", "birthplace_of_person", "Italian painter=Italy,Spanish painter=Spain"),
+    ("philosopher", "birthplace_of_person", "German philosopher=Germany,French philosopher=France"),
+    ("actor", "birthplace_of_person", "Canadian actor=Canada,Australian actor=Australia"),
+    ("film", "director_of_film", "Hitchcock film=Alfred Hitchcock,Spielberg film=Steven Spielberg"),
+    ("film", "release_year_of_film", "1994 film=1994"),
+    ("company", "headquarters_of_company", "Japanese company=Japan,German company=Germany"),
+];
+
 #[derive(Parser)]
 struct Arguments {
-    /// The folder with classes/ and lists/
+    /// The folder with classes/, lists/ and relations/
     data: PathBuf,
     /// The indexes to train on
     #[arg(required = true)]
@@ -47,6 +69,9 @@ struct Arguments {
     /// index number N
     #[arg(long)]
     lists: Option<PathBuf>,
+    /// Take each fold's weights from an earlier run in that folder. They hold while the signals stay the same
+    #[arg(long, requires = "lists")]
+    reuse: bool,
 }
 
 /// A class whose members are known.
@@ -60,6 +85,17 @@ struct Known {
     gold: Gold,
     /// The first name of each entity.
     names: Vec<String>,
+    /// The text of its gold list.
+    list: String,
+}
+
+/// The members of a known class that a qualifier picks out.
+struct Part<'a> {
+    whole: &'a Known,
+    class: Class,
+    gold: Gold,
+    /// The members of the whole of which the table says nothing.
+    unknown: Gold,
 }
 
 struct Notes;
@@ -83,8 +119,10 @@ fn main() -> Result<()> {
     let in_fold =
         |fold: usize| classes.iter().filter(|known| folds[known.group.as_str()] == fold).collect::<Vec<_>>();
 
+    let parts = Part::read_all(&classes, &arguments.data)?;
     let mut lessons = Vec::new();
     for (number, corpus) in corpora.iter().enumerate() {
+        lessons.extend(parts.iter().map(|part| part.lesson(number, folds[part.whole.group.as_str()])));
         for fold in 0..FOLDS {
             lessons.extend(lessons_on(corpus, number, fold, &in_fold(fold))?);
         }
@@ -95,8 +133,14 @@ fn main() -> Result<()> {
     for (folder, fold) in arguments.lists.iter().flat_map(|folder| (0..FOLDS).map(move |fold| (folder, fold)))
     {
         eprintln!("without fold {fold}");
-        let others: Vec<Lesson> = lessons.iter().filter(|lesson| lesson.fold != fold).cloned().collect();
-        write_lists(&train(&corpora, &others, &Notes)?, &corpora, &in_fold(fold), folder)?;
+        let weights = folder.join(format!("without-fold-{fold}.json"));
+        if !arguments.reuse {
+            let others: Vec<Lesson> = lessons.iter().filter(|lesson| lesson.fold != fold).cloned().collect();
+            fs::create_dir_all(folder)?;
+            fs::write(&weights, serde_json::to_vec(&train(&corpora, &others, &Notes)?)?)?;
+        }
+        let ranker: Ranker = serde_json::from_slice(&fs::read(weights)?)?;
+        write_lists(&ranker, &corpora, &in_fold(fold), folder)?;
     }
     Ok(())
 }
@@ -121,6 +165,7 @@ impl Known {
             gold: Gold::new(&list, wrong, MIN_HITS),
             names: list.lines().filter_map(|line| line.split('\t').next()).map(str::to_owned).collect(),
             stem,
+            list,
         })
     }
 
@@ -171,6 +216,38 @@ impl Known {
     }
 }
 
+impl<'a> Part<'a> {
+    fn read_all(classes: &'a [Known], data: &Path) -> Result<Vec<Self>> {
+        let mut parts = Vec::new();
+        for (stem, table, labels) in PARTS {
+            let whole = classes.iter().find(|known| known.stem == stem).ok_or(format!("no class {stem}"))?;
+            let table = fs::read_to_string(data.join(format!("relations/{table}.tsv")))?;
+            let pairs = table.lines().filter_map(|line| line.split_once('\t'));
+            let as_list = |subject: &str| subject.replace('|', "\t") + "\n";
+            let subjects: String = pairs.clone().map(|pair| as_list(pair.0)).collect();
+            for (label, object) in labels.split(',').filter_map(|both| both.split_once('=')) {
+                let is_member = |(subject, objects): &(&str, &str)| {
+                    objects.split('|').any(|name| name == object)
+                        && !subject.split('|').all(|name| whole.is_wrong(name))
+                };
+                let members: String = pairs.clone().filter(is_member).map(|pair| as_list(pair.0)).collect();
+                parts.push(Self {
+                    whole,
+                    class: label.parse()?,
+                    gold: Gold::new(&members, &[] as &[String], MIN_HITS),
+                    unknown: Gold::new(&whole.list, std::slice::from_ref(&subjects), MIN_HITS),
+                });
+            }
+        }
+        Ok(parts)
+    }
+
+    fn lesson(&self, corpus: usize, fold: usize) -> Lesson<'_> {
+        let (class, unknown) = (self.class.clone(), Some(&self.unknown));
+        Lesson { corpus, class, gold: &self.gold, unknown, completeness: PARTIAL, fold }
+    }
+}
+
 /// Three lessons for each class: from its labels, from seeds alone, and from labels with seeds or rejects. Those labels
 /// are mostly too wide, so that it is the seeds and rejects that say what is meant.
 fn lessons_on<'a>(
@@ -217,6 +294,7 @@ fn lessons_on<'a>(
                 corpus: number,
                 class,
                 gold: &known.gold,
+                unknown: None,
                 completeness: known.completeness,
                 fold,
             });

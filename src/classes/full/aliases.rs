@@ -12,6 +12,8 @@ use crate::text::{self, Case};
 
 /// A short form follows its long form on the page in so many of its sampled mentions, and in this share of them.
 const LEAST_SHORTENED: (u16, f32) = (3, 0.3);
+/// With so many mentions, it is no chance if all of them follow the long form.
+const LEAST_BOUND: u16 = 5;
 /// Of a name's links of one kind to names of the list, this share must be to one of them.
 const MAJORITY: f32 = 0.7;
 /// A name that is less probable than this is something else than a member that is spelt like it.
@@ -122,8 +124,18 @@ impl<'a> List<'a> {
 
     /// Whether they are used alike, and never listed side by side as two things.
     fn may_be_one(&self, one: u32, other: u32) -> bool {
+        self.survey.cosine(one, other) >= LEAST_COSINE && !self.are_listed_together(one, other)
+    }
+
+    fn are_listed_together(&self, one: u32, other: u32) -> bool {
         let is_beside = |one, other| self.links(one, Relation::List).any(|link| link.other == other);
-        self.survey.cosine(one, other) >= LEAST_COSINE && !is_beside(one, other) && !is_beside(other, one)
+        is_beside(one, other) || is_beside(other, one)
+    }
+
+    /// Whether `short` is mostly neither a name nor a part of `long`: "Films" is no form of "HBO Films".
+    fn is_ordinary(&self, short: u32, long: u32) -> bool {
+        let [short, long] = [short, long].map(|name| &self.survey.profiles[name as usize]);
+        2 * (u64::from(short.readings) + long.occurrences) < short.occurrences
     }
 
     /// The likeliest other sense of the same letters: "poodles" for "Poodle".
@@ -160,11 +172,9 @@ impl<'a> List<'a> {
     fn long_form(&self, name: u32) -> Option<u32> {
         let Link { other, count, .. } = self.dominant(name, Relation::LongForm)?;
         let (short, long) = (self.survey.spelling(name), self.survey.spelling(other));
-        let [profile, of_long] = [name, other].map(|name| &self.survey.profiles[name as usize]);
-        let is_usual =
-            count >= LEAST_SHORTENED.0 && f32::from(count) >= LEAST_SHORTENED.1 * f32::from(profile.sampled);
-        // "Films" is an ordinary word, and no form of "HBO Films".
-        let is_name = 5 * (u64::from(profile.readings) + of_long.occurrences) >= profile.occurrences;
+        let sampled = f32::from(self.survey.profiles[name as usize].sampled);
+        let is_usual = count >= LEAST_SHORTENED.0 && f32::from(count) >= LEAST_SHORTENED.1 * sampled;
+        let is_name = !self.is_ordinary(name, other);
         // What is added after a well-known name is more often a part of the thing, or a sequel.
         let is_part = long.starts_with(short) && self.wordings(name) > 2.0 * self.wordings(other);
         let is_number =
@@ -172,7 +182,14 @@ impl<'a> List<'a> {
         let [numbers, more] = [short, long].map(|name| text::words(name).filter(is_number).count());
         let is_numbered = numbers != more
             || text::words(long).last().is_some_and(|last| last.gap == " " && last.text.len() == 1);
-        (is_usual && is_name && !is_part && !is_numbered && self.may_be_one(name, other)).then_some(other)
+        // Barbuda is only half of Antigua and Barbuda.
+        let is_half =
+            [" and ", " & "].iter().filter_map(|and| long.split_once(and)).any(|(_, last)| last == short);
+        // The vectors of rare names say little. It says more that a likely member is never seen on its own.
+        let is_bound =
+            count >= LEAST_BOUND && f32::from(count) == sampled && self.probability(name) >= PLAUSIBLE;
+        let is_same = self.may_be_one(name, other) || is_bound && !self.are_listed_together(name, other);
+        (is_usual && is_name && is_same && !is_part && !is_numbered && !is_half).then_some(other)
     }
 
     /// For some names, the one that adds only a label's head or initials: "River Thames", "Arsenal F.C.".
@@ -205,6 +222,7 @@ impl<'a> List<'a> {
                 };
                 if is_better
                     && is_member
+                    && !self.is_ordinary(short, long)
                     && (has_capital(short) || !has_capital(long))
                     && self.may_be_one(short, long)
                 {

@@ -103,6 +103,14 @@ fn seeds_and_rejects_choose_a_sense() {
 }
 
 #[test]
+fn an_unrelated_reject_keeps_the_list() {
+    let corpus = corpus_of(&language_pages(), 100_000);
+    let found = extract(&corpus, class("language", &[], &[&name(100)]));
+    assert_eq!(first(&found, 40), (0..40).map(name).collect());
+    assert_eq!([0..12, 20..32, 40..300].map(|numbers| how_many_believed(&found, numbers)), [12, 12, 0]);
+}
+
+#[test]
 fn seeds_alone_are_enough() {
     let seeds: Vec<String> = (20..25).map(|number| name(number).to_lowercase()).collect();
     let seeds: Vec<&str> = seeds.iter().map(String::as_str).collect();
@@ -142,12 +150,16 @@ fn too_little_is_said_to_be_too_little() {
     pages.push(format!("We saw comets such as {}.", name(50)));
     pages.extend((60..300).step_by(20).map(|number| format!("We like things such as {}.", name(number))));
     let corpus = corpus_of(&pages, 100_000);
-    for (label, cause) in
-        [("asteroid", "no example"), ("comet", "only 1 example"), ("thing", "not used alike")]
-    {
+    // The things have only their one sentence to set them apart from other people, which makes about even odds.
+    let cases = [
+        ("asteroid", "no example", 0.5),
+        ("comet", "only 1 example", 0.5),
+        ("thing", "not used alike", 0.55),
+    ];
+    for (label, cause, ceiling) in cases {
         let found = extract(&corpus, class(label, &[], &[]));
         assert!(found.shortfall.as_ref().is_some_and(|text| text.contains(cause)), "{:?}", found.shortfall);
-        assert!(believed(&found).is_empty());
+        assert!(found.instances.iter().all(|row| row.probability < ceiling), "{label}");
     }
 }
 

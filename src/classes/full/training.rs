@@ -28,6 +28,8 @@ pub struct Lesson<'a> {
     pub class: Class,
     /// Its members.
     pub gold: &'a Gold,
+    /// Names that may be members although `gold` lacks them.
+    pub unknown: Option<&'a Gold>,
     /// The share of the members that its list has.
     pub completeness: f32,
     /// Related classes must be in one fold.
@@ -82,10 +84,10 @@ pub fn train(corpora: &[Corpus], lessons: &[Lesson], progress: &dyn Progress) ->
 fn cases(lesson: &Lesson, round: &Round, signals: &Signals) -> Vec<Case> {
     let verdicts = round.each(|index| {
         let spelling = round.inquiry.survey.spelling(round.name(index));
-        lesson
-            .gold
-            .verdict(spelling, round.profile(index).documents)
-            .filter(|_| !round.inquiry.is_given(round.name(index)))
+        let is_unknown = || lesson.unknown.is_some_and(|list| list.verdict(spelling, u64::MAX) == Some(true));
+        let verdict = lesson.gold.verdict(spelling, round.profile(index).documents);
+        verdict
+            .filter(|&is_member| !round.inquiry.is_given(round.name(index)) && (is_member || !is_unknown()))
     });
     // A large class counts for more than a small one, but not in proportion.
     let members = verdicts.iter().filter(|&&verdict| verdict == Some(true)).count() as f32;

@@ -126,7 +126,7 @@ pub(super) fn patterns(columns: &mut Columns) {
     columns.add_score("rate of precise sightings", column(&rows, 3));
 }
 
-/// The PMI of a name with the words of the labels. The least over a label's qualifiers is what makes them count.
+/// The PMI of a name with the words of the labels. Of a label's qualifiers, the least counts.
 pub(super) fn company(columns: &mut Columns) {
     let (round, inquiry) = (columns.round, columns.round.inquiry);
     let of_term = |company: &Company| round.each(|index| associations(round, index, company));
@@ -147,14 +147,73 @@ pub(super) fn company(columns: &mut Columns) {
     }
 }
 
-fn associations(round: &Round, index: usize, company: &Company) -> [f32; 4] {
-    let (name, wordings, features) =
-        (round.name(index), round.profile(index).wordings, &round.inquiry.survey.features);
-    let near = company.near.get(&name).copied().unwrap_or(0.0);
+/// Whether a name is with the qualifiers as often as the first examples are. Its siblings are used just as it is, so
+/// this is all that tells a German city from a Czech one. It is zero for a label without qualifiers.
+pub(super) fn qualifiers(columns: &mut Columns) {
+    let (round, inquiry) = (columns.round, columns.round.inquiry);
+    let phrases = &inquiry.labels.phrases;
+    let is_qualified = phrases.first().is_some_and(|first| !first.qualifiers.is_empty());
+    let weights = round.each(|index| match round.is_first {
+        true => round.memberships[index] + inquiry.strong(round.name(index)).min(3) as f32,
+        false => round.beliefs[index].prior.powi(2),
+    });
+    let of_term = |term: usize| {
+        let is_needed = is_qualified && !inquiry.labels.terms[term].is_head;
+        if is_needed { surprises(round, &weights, &inquiry.company[term]) } else { Vec::new() }
+    };
+    let terms: Vec<Vec<[f32; 4]>> = (0..inquiry.company.len()).map(of_term).collect();
+    for (at, name) in ["near", "near, by chance", "pages", "pages, by chance"].into_iter().enumerate() {
+        let values = round.each(|index| {
+            let least = phrases.iter().filter(|_| is_qualified).filter_map(|phrase| {
+                phrase.qualifiers.iter().map(|&term| terms[term][index][at]).reduce(f32::min)
+            });
+            least.reduce(f32::max).unwrap_or(0.0)
+        });
+        columns.add(format!("qualified, {name}"), values);
+    }
+}
+
+/// For each name, the log ratio of how often it is near a term to what would be expected of an example with these
+/// `weights`, and to what of any name of the shortlist. Then the same for its pages.
+fn surprises(round: &Round, weights: &[f32], company: &Company) -> Vec<[f32; 4]> {
+    let near = round.each(|index| [near(round, index, company), round.profile(index).wordings]);
+    let pages = round.each(|index| {
+        let [without, with, opening] = pages(round, index, company);
+        [with + opening, without + with + opening]
+    });
+    let rate = |counts: &[[f32; 2]], weight: &dyn Fn(usize) -> f32| {
+        let sum = |at: usize| -> f32 {
+            counts.iter().enumerate().map(|(index, row)| weight(index) * row[at] / (row[1] + 5.0)).sum()
+        };
+        sum(0) / sum(1).max(1e-6)
+    };
+    let cases = [
+        (&near, rate(&near, &|index| weights[index])),
+        (&near, rate(&near, &|_| 1.0)),
+        (&pages, rate(&pages, &|index| weights[index])),
+        (&pages, rate(&pages, &|_| 1.0)),
+    ];
+    round.each(|index| cases.map(|(counts, rate)| log1p(counts[index][0]) - log1p(rate * counts[index][1])))
+}
+
+/// In how many wordings a name is near a term.
+fn near(round: &Round, index: usize, company: &Company) -> f32 {
+    company.near.get(&round.name(index)).copied().unwrap_or(0.0)
+}
+
+/// How many of a name's pages lack a term, have it further down, and open with it.
+fn pages(round: &Round, index: usize, company: &Company) -> [f32; 3] {
+    let features = &round.inquiry.survey.features;
     let (range, mut pages) = (features.range(Family::Page), [0.0; 3]);
-    for entry in features.within(name as usize, range.clone()) {
+    for entry in features.within(round.name(index) as usize, range.clone()) {
         pages[usize::from(company.pages[entry.feature() - range.start])] += 1.0;
     }
+    pages
+}
+
+fn associations(round: &Round, index: usize, company: &Company) -> [f32; 4] {
+    let wordings = round.profile(index).wordings;
+    let (near, pages) = (near(round, index, company), pages(round, index, company));
     let all: f32 = pages.iter().sum();
     let share = (pages[1] + pages[2] + company.page_rate) / (all + 1.0);
     [

@@ -17,7 +17,7 @@ use super::round::Round;
 /// Adds some columns. It adds the same ones, in the same order, in every round.
 type Signal = fn(&mut Columns);
 
-const SIGNALS: [Signal; 15] = [
+const SIGNALS: [Signal; 16] = [
     regression::contexts,
     vectors::neighbours,
     shared::features,
@@ -29,6 +29,7 @@ const SIGNALS: [Signal; 15] = [
     labels::examples,
     labels::patterns,
     labels::company,
+    labels::qualifiers,
     links::links,
     links::parts,
     usage::usage,
