@@ -122,9 +122,12 @@ impl<'a> List<'a> {
         self.survey.links(name).iter().filter(move |link| link.relation() == relation)
     }
 
-    /// Whether they are used alike, and never listed side by side as two things.
-    fn may_be_one(&self, one: u32, other: u32) -> bool {
-        self.survey.cosine(one, other) >= LEAST_COSINE && !self.are_listed_together(one, other)
+    /// Whether they are used alike, and never listed side by side as two things. An alias that is far commoner than
+    /// its `main` name must be closer, since it often means something else: "Chad" beside "Lake Chad".
+    fn may_be_one(&self, alias: u32, main: u32) -> bool {
+        let least =
+            if self.wordings(alias) > 2.0 * self.wordings(main) { CLOSE_COSINE } else { LEAST_COSINE };
+        self.survey.cosine(alias, main) >= least && !self.are_listed_together(alias, main)
     }
 
     fn are_listed_together(&self, one: u32, other: u32) -> bool {
@@ -183,11 +186,11 @@ impl<'a> List<'a> {
         let is_numbered = numbers != more
             || text::words(long).last().is_some_and(|last| last.gap == " " && last.text.len() == 1);
         // Barbuda is only half of Antigua and Barbuda.
-        let is_half =
-            [" and ", " & "].iter().filter_map(|and| long.split_once(and)).any(|(_, last)| last == short);
+        let mut halves = [" and ", " & "].into_iter().filter_map(|and| long.split_once(and));
+        let is_half = halves.any(|(first, last)| first == short || last == short);
         // The vectors of rare names say little. It says more that a likely member is never seen on its own.
-        let is_bound =
-            count >= LEAST_BOUND && f32::from(count) == sampled && self.probability(name) >= PLAUSIBLE;
+        let is_likely = self.probability(name) >= PLAUSIBLE || self.is_rejected(other);
+        let is_bound = count >= LEAST_BOUND && f32::from(count) == sampled && is_likely;
         let is_same = self.may_be_one(name, other) || is_bound && !self.are_listed_together(name, other);
         (is_usual && is_name && is_same && !is_part && !is_numbered && !is_half).then_some(other)
     }

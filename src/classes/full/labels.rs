@@ -33,6 +33,11 @@ pub(super) struct Phrase {
 }
 
 impl Phrase {
+    /// Whether words follow its head, as in "head of state".
+    pub fn has_complement(&self) -> bool {
+        self.after.is_some()
+    }
+
     /// Whether all of it stands around its head at word `head`, however it is spelt: "U.S. president".
     pub fn is_at(&self, sentence: &Sentence, head: usize) -> bool {
         let has = |side: Option<(Key, usize)>, words: &dyn Fn(usize) -> Option<std::ops::Range<usize>>| {

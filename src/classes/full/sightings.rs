@@ -258,12 +258,16 @@ impl Scene<'_> {
         let (sentence, head) = (self.sentence, self.head);
         // With a capital of its own, the label is part of a name: "Kansas City, Missouri" names no city Missouri.
         let is_noun = !sentence.words[head].has_capital() || head == 0;
+        // In "heads of state such as", what stands between the noun and its examples is the label's own.
+        let phrase = &self.scan.request.labels.phrases[usize::from(cue.label)];
+        let owns_detour = cue.fit < Fit::Scattered && phrase.has_complement();
         for (index, name) in self.names.heads().iter().enumerate() {
             if name.words.contains(&head) {
                 self.sight_within(name, cue, found);
                 continue;
             }
             for_each_cue(sentence, self.names, index, |shape, noun| {
+                let shape = if owns_detour && shape == Shape::SuchAsLater { Shape::SuchAs } else { shape };
                 let may_have_capital = shape.is_strong() && (cue.is_plural || head > name.words.start);
                 if noun == head && (is_noun || may_have_capital || shape == Shape::Colon) {
                     found.extend(self.sighting(name.key, &name.words, Cue { shape, ..cue }));

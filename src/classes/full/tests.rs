@@ -195,9 +195,10 @@ fn odd_names_teach_as_seeds_and_go_as_rejects() {
     pages.push("The poem was once in middle Zembla.".into());
     let corpus = corpus_of(&pages, 100_000);
     let found = extract(&corpus, unlabelled(&["C", "R", "Go", "middle Zembla"]));
-    let believed = believed(&found);
+    let names =
+        found.instances.iter().map(|row| row.name.clone()).filter(|name| name.contains(char::is_uppercase));
     let wanted = (20..40).map(name).chain(odd.into_iter().chain(["middle Zembla"]).map(str::to_owned));
-    assert_eq!(first(&found, 26), wanted.collect(), "{believed:?}");
+    assert_eq!(names.take(26).collect::<BTreeSet<_>>(), wanted.collect());
     assert!(
         matches!(&found.warnings[..], [only] if only.ends_with(": \"middle Zembla\"")),
         "{:?}",
