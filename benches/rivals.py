@@ -88,6 +88,16 @@ def enter_environment(work: Path) -> None:
         os.execv(folder / "bin/python", [str(folder / "bin/python"), *sys.argv])
 
 
+def words_folder(suchas: Path, index: Path, work: Path) -> Path:
+    """Where the rivals' files for `index` are kept. Word ids belong to one build of an index, so those of others go."""
+    info = json.loads(run(suchas, "info", "--index", index, "--format", "json"))
+    words = work / f"words-{info['fingerprint']}-{info['index_bytes']}"
+    for stale in set(work.glob("words-*")) - {words}:
+        shutil.rmtree(stale)
+    words.mkdir(exist_ok=True)
+    return words
+
+
 def open_rivals(folder: Path, tokengrams_only: bool) -> dict[str, tuple[Counter, int]]:
     """Each rival's counter over the exported words, and how many phrases it is given.
 
@@ -303,12 +313,7 @@ def main() -> None:
     if not arguments.tokengrams_only:
         run(sys.executable, "-m", "pip", "install", "--quiet", ROOT / "python")
     suchas, plain = ROOT / "target/release/suchas", ROOT / "target/release/examples/plain"
-    info = json.loads(run(suchas, "info", "--index", arguments.index, "--format", "json"))
-    # Word ids belong to one build of an index.
-    words = work / f"words-{info['fingerprint']}-{info['index_bytes']}"
-    for stale in set(work.glob("words-*")) - {words}:
-        shutil.rmtree(stale)
-    words.mkdir(exist_ok=True)
+    words = words_folder(suchas, arguments.index, work)
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         compare_counting(suchas, plain, arguments.index, words, Path(scratch), arguments.tokengrams_only)
         if arguments.build_from:

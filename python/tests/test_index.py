@@ -3,6 +3,7 @@ import logging
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import threading
 import time
@@ -13,7 +14,7 @@ import numpy
 import pandas
 import polars
 import pytest
-from conftest import SAMPLE, command, lists
+from conftest import ROOT, SAMPLE, command, lists
 
 import suchas
 
@@ -51,6 +52,7 @@ def test_many_phrases_give_an_array_of_what_each_gives(index, container, repeats
         ("locate", "w1 w2", {"limit": 5, "random_seed": 3, "sort": "right", "context": 2, "site": "noise.example"}),
         ("locate", "such as", {"source": SAMPLE.name}),
         ("search", "cities", {"limit": 3}),
+        ("phrases", "(such|known) as *", {"limit": 5, "sort": "occurrences", "match": "case"}),
     ],
 )
 @pytest.mark.filterwarnings("ignore:this is a random sample")
@@ -63,6 +65,22 @@ def test_keywords_do_what_flags_do(index, method, argument, keywords):
     for ours, printed in zip(table.values(), zip(*rows, strict=True), strict=True):
         assert list(ours) == [type(value)(text) for value, text in zip(ours, printed, strict=True)]
     assert pandas.DataFrame(table).shape == polars.DataFrame(table).shape == (len(rows), len(header))
+
+
+def test_wildcards_and_copies_have_calls_of_their_own(index):
+    assert index.phrases(words=2, limit=3)["phrase"] == index.phrases("* *", limit=3)["phrase"]
+    assert {hit.lower() for hit in index.locate("citi*s such *", wildcards=True)["match"]} >= {"cities such as"}
+    spans = index.overlap(["nothing of the kind", "xyz Cities\nsuch. As xyz"], min_words=3)
+    assert (spans["id"].tolist(), spans["start"].tolist(), spans["span"]) == ([2], [2], ["Cities\nsuch. As"])
+    with pytest.raises(ValueError, match="either a pattern or"):
+        index.phrases()
+
+
+def test_an_index_of_the_first_release_is_upgraded(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/fixtures/index", tmp_path / "index")
+    with pytest.raises(ValueError, match="suchas upgrade"):
+        suchas.Index(folder)
+    assert suchas.upgrade(folder).count("such as") == (3, 3)
 
 
 def test_a_grid_has_the_cells_that_are_not_zero(index):

@@ -17,6 +17,8 @@ mod shard;
 mod site;
 mod storage;
 mod table;
+#[cfg(test)]
+pub(crate) mod testing;
 mod verify;
 
 pub use build::{BuildOptions, Builders, Outcome, Writer, carry_out};

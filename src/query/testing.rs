@@ -1,14 +1,12 @@
-//! Small corpora for tests, and the naive scan that fast paths are held to.
+//! Small corpora for tests.
 
 use std::fs;
 use std::path::PathBuf;
 
-use proptest::prelude::*;
-
-use super::{Corpus, Count};
+use super::Corpus;
 use crate::index::BuildOptions;
+pub(crate) use crate::index::testing::{naive_count, tiny_text};
 use crate::progress::Silent;
-use crate::text;
 
 /// The URL that [`corpus_of`] gives to text number `number`.
 pub(crate) fn url_of(number: usize) -> String {
@@ -43,35 +41,4 @@ pub(crate) fn corpus_of_pages(pages: &[(impl AsRef<str>, impl AsRef<str>)], shar
     let options =
         BuildOptions { shard_words, table_words: shard_words.saturating_mul(4), ..BuildOptions::default() };
     Corpus::temporary(options, |writer| writer.add_files(&files, &Silent)).unwrap()
-}
-
-/// Counts `phrase` by looking at every place in `documents`, which are [`text::symbols`].
-pub(crate) fn naive_count(documents: &[Vec<String>], phrase: &str) -> Count {
-    let phrase = text::symbols(phrase);
-    let mut count = Count::default();
-    for document in documents.iter().filter(|_| !phrase.is_empty()) {
-        let occurrences = document.windows(phrase.len()).filter(|run| *run == phrase).count() as u64;
-        count += Count { documents: occurrences.min(1), occurrences };
-    }
-    count
-}
-
-/// Text of so many words from a tiny alphabet, so that it repeats itself, with every kind of gap.
-pub(crate) fn tiny_text(words: std::ops::Range<usize>) -> impl Strategy<Value = String> {
-    let word = prop::sample::select(vec![
-        "ab",
-        "ab",
-        "ab",
-        "Ab",
-        "cd",
-        "cd",
-        "Cd",
-        "CD",
-        "é",
-        "E\u{301}",
-        "longerthantwelve",
-    ]);
-    let gap = prop::sample::select(vec![" ", " ", " ", " ", " ", " ", " ", " ", ", ", ". ", "\n", "-", " ("]);
-    prop::collection::vec((word, gap), words)
-        .prop_map(|parts| parts.into_iter().flat_map(|(word, gap)| [word, gap]).collect())
 }

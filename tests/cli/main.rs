@@ -15,3 +15,4 @@ mod support;
 mod tables;
 mod typed;
 mod upgrade;
+mod wildcards;

@@ -11,7 +11,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 use super::{Stored, section};
 use crate::Result;
 use crate::index::storage::lookup::{Interner, Key};
-use crate::index::storage::{Array, Kind, SectionFile, SectionWriter, Strings, StringsBuilder, codec};
+use crate::index::storage::{
+    Array, Kind, SectionFile, SectionWriter, Strings, StringsBuilder, codec, prefetch,
+};
 
 const ENDS: Kind = section("documents.ends");
 const LANDMARKS: Kind = section("documents.landmarks");
@@ -92,6 +94,12 @@ impl Locator<'_> {
             document += 1;
         }
         document
+    }
+
+    /// Starts to load what [`Self::document_at`] reads first.
+    #[inline(always)]
+    pub fn prefetch(self, position: u32) {
+        prefetch(self.landmarks, (position / LANDMARK_STEP) as usize);
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Mapping, prefetching and the system's limits on them: all of the index's unsafe code.
+//! Mapping, prefetching, writing back and the system's limits: all of the index's unsafe code.
 #![allow(unsafe_code)]
 
 use std::fs::File;
@@ -27,6 +27,16 @@ pub(super) fn resource_limits() -> (u64, u64) {
 #[cfg(not(unix))]
 pub(super) fn resource_limits() -> (u64, u64) {
     (u64::MAX, u64::MAX)
+}
+
+/// Has the system start to put what has been written to `file` on the disk, so that little is left to wait for at the end.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub(super) fn start_writeback(file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it touches no memory, and the descriptor is open. If it fails, the final sync does all the work.
+    unsafe {
+        libc::sync_file_range(std::os::fd::AsRawFd::as_raw_fd(file), 0, 0, libc::SYNC_FILE_RANGE_WRITE);
+    }
 }
 
 /// How a mapped file is read, which says how much to load from the disk at each fault.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use bytemuck::Pod;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::memory::start_writeback;
 use super::{Entry, HEADER_BYTES, HEADER_VERSION, Kind, MAGIC, PAGE_BYTES, Spool, codec};
 use crate::Result;
 use crate::error::At;
@@ -101,6 +102,7 @@ impl Output {
         while let Some((filling, rest)) = bytes.split_at_checked(WRITE_BYTES - self.buffer.len()) {
             self.buffer.extend_from_slice(filling);
             self.file.write_all(&self.buffer)?;
+            start_writeback(&self.file);
             self.buffer.clear();
             bytes = rest;
         }

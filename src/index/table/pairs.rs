@@ -12,8 +12,8 @@ use crate::index::storage::{Array, Kind, Scratch, SectionFile, SectionWriter, Sp
 
 const PAIRS: Kind = section("pairs");
 
-/// With eight bits a pair, 4% of absent pairs pass.
-const PAIRS_A_CELL: usize = 8;
+/// With about eleven bits a pair, 2% of absent pairs pass.
+const PAIRS_A_CELL: usize = 6;
 
 /// A word and the symbol after it, as where they stand in a filter: three bits of one `u64`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

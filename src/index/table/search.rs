@@ -57,11 +57,16 @@ struct Search<'a> {
     end: u64,
 }
 
+/// A phrase that starts with a word, with its number and its key.
+type Candidate<'a> = (usize, &'a [WordCode], Key);
+
+/// A pair of words of the candidate with this index.
+type TaggedPair = ((WordCode, WordCode), u8);
+
 impl<'a> Search<'a> {
-    /// `phrase` starts with a word.
     #[inline(always)]
-    fn new(number: usize, phrase: &'a [WordCode]) -> Self {
-        Self { number, phrase, key: code::key_of(phrase), ..Self::default() }
+    fn new((number, phrase, key): Candidate<'a>) -> Self {
+        Self { number, phrase, key, ..Self::default() }
     }
 
     /// Whether the code stands for all of the phrase.
@@ -134,18 +139,22 @@ impl Suffixes {
         self.positions.prefetch(rank);
     }
 
-    /// Step 0. Those of `candidates` that have no unknown word in their key and, if `by_pairs`, no pair that the table
-    /// lacks.
+    /// Step 0. Those of `candidates` that have no unknown word in their key. If there is `room` for all their pairs, they
+    /// also have none that the table lacks.
     #[inline(always)]
-    fn sift(&self, candidates: &[Search], break_code: WordCode, by_pairs: bool) -> Chosen {
+    fn sift(
+        &self,
+        candidates: &[Candidate],
+        break_code: WordCode,
+        room: Option<&mut [TaggedPair]>,
+    ) -> Chosen {
         let (mut may_occur, mut chosen) = ([true; GROUP], Chosen::NONE);
-        for (Search { key, .. }, may_occur) in candidates.iter().zip(&mut may_occur) {
+        for ((.., key), may_occur) in candidates.iter().zip(&mut may_occur) {
             *may_occur = !key.iter().fold(false, |found, &word| found | (word == WordCode::UNKNOWN));
         }
-        if by_pairs {
-            let (mut pairs, mut count) =
-                (vec![((WordCode::END, WordCode::END), 0u8); candidates.len() * KEY_WORDS], 0);
-            for (index, Search { key, .. }) in candidates.iter().enumerate() {
+        if let Some(pairs) = room {
+            let mut count = 0;
+            for (index, (.., key)) in candidates.iter().enumerate() {
                 for word in 1..KEY_WORDS {
                     pairs[count] = ((key[word - 1], key[word]), index as u8);
                     count += usize::from(
@@ -153,7 +162,8 @@ impl Suffixes {
                     );
                 }
             }
-            self.pairs.sift(&pairs[..count], |index, verdict| may_occur[usize::from(index)] &= verdict);
+            self.pairs
+                .sift(&pairs[..count], |index, verdict| may_occur[usize::from(index) % GROUP] &= verdict);
         }
         (0..candidates.len()).for_each(|index| chosen.add_if(index, may_occur[index]));
         chosen
@@ -314,14 +324,17 @@ pub(super) fn find_all<'a>(
     let mut phrases =
         phrases.enumerate().filter(|(_, phrase)| phrase.first().is_some_and(|&first| first > break_code));
     let (mut candidates, mut group) = (Vec::with_capacity(capacity), Vec::with_capacity(2 * capacity));
+    let mut pairs = vec![TaggedPair::default(); if is_likely { 0 } else { capacity * KEY_WORDS }];
     // The first few show whether sifting pays.
     let mut wanted = GROUP / 4;
     loop {
         candidates.clear();
-        candidates.extend(phrases.by_ref().take(wanted).map(|(number, phrase)| Search::new(number, phrase)));
-        let (passed, is_last) =
-            (sift(&table.suffixes, &candidates, break_code, !is_likely), candidates.len() < wanted);
-        group.extend(passed.iter().map(|index| candidates[index]));
+        candidates.extend(
+            phrases.by_ref().take(wanted).map(|(number, phrase)| (number, phrase, code::key_of(phrase))),
+        );
+        let passed = sift(&table.suffixes, &candidates, break_code, (!is_likely).then_some(&mut pairs));
+        let is_last = candidates.len() < wanted;
+        group.extend(passed.iter().map(|index| Search::new(candidates[index])));
         is_likely |= passed.count >= wanted / 8 * 7;
         wanted = GROUP;
         let ready = if is_last { group.len() } else { group.len() / GROUP * GROUP };
@@ -339,8 +352,13 @@ pub(super) fn find_all<'a>(
     "x86_64+avx512f+avx512bw+avx512vl+bmi1+bmi2+lzcnt+popcnt",
     "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"
 ))]
-fn sift(suffixes: &Suffixes, candidates: &[Search<'_>], break_code: WordCode, by_pairs: bool) -> Chosen {
-    suffixes.sift(candidates, break_code, by_pairs)
+fn sift(
+    suffixes: &Suffixes,
+    candidates: &[Candidate<'_>],
+    break_code: WordCode,
+    room: Option<&mut [TaggedPair]>,
+) -> Chosen {
+    suffixes.sift(candidates, break_code, room)
 }
 
 /// Steps 1 to 4, for up to [`GROUP`] searches.

@@ -19,7 +19,7 @@ use crate::index::content::{Locator, WordId, WordText};
 use crate::index::storage::{Packed, Scratch, SectionWriter, prefetch};
 use crate::{Error, Result};
 
-/// The most that is held at once: the text, the suffixes, their overlaps, and the heads of their codes.
+/// The most that is held at once: the text, the suffixes, their overlaps, and the splits or the heads of their codes.
 pub(in crate::index) const BYTES_PER_SYMBOL: usize = 13;
 
 /// How far ahead random accesses are prefetched.
@@ -49,22 +49,30 @@ pub(in crate::index) fn write_sorted(file: &mut SectionWriter, shard: WordText) 
         suffixes.partition_point(|&offset| text[offset as usize] as usize <= WordId::BREAK.index()) - 1;
     let suffixes = &mut suffixes[first..];
     suffixes[0] = 0;
-    let positions = suffixes.iter().map(|&offset| starts[0].get() + u64::from(offset));
-    Packed::write(file, POSITIONS, positions, starts[1].get())?;
 
     translate(&mut text, bytemuck::cast_slice(&alphabet.codes));
     let coded =
         Coded { words: bytemuck::cast_slice(&text), break_code: alphabet.codes[WordId::BREAK.index()] };
     let mut writer = SearchWriter::new(file, suffixes.len() as u64)?;
-    let overlaps = coded.overlaps(suffixes);
-    writer
-        .extend_heads(&coded.heads(suffixes))
-        .and_then(|()| coded.write_pairs(&overlaps, &mut writer))
-        .at(file.path())?;
+    let positions = suffixes.iter().map(|&offset| starts[0].get() + u64::from(offset));
+    let (written, overlaps) = rayon::join(
+        || Packed::write(file, POSITIONS, positions, starts[1].get()),
+        || coded.overlaps(suffixes),
+    );
+    written?;
+    let (heads, pairs) = rayon::join(|| coded.heads(suffixes), || coded.write_pairs(&overlaps, &mut writer));
+    pairs.and_then(|()| writer.extend_heads(&heads)).at(file.path())?;
+
+    // The first suffix has no boundary before it, and the last has none after it.
+    let (suffixes, mut splits) = (&mut suffixes[1..], Scratch::<u8>::new(text.len()));
+    let parts = coded.parts(suffixes, &mut splits);
     drop(text);
-    let splits = charge_repeats(suffixes, &overlaps, documents);
+    parts
+        .into_par_iter()
+        .with_max_len(1)
+        .for_each(|(suffixes, splits)| charge_repeats(suffixes, splits, &overlaps, documents));
     drop(overlaps);
-    let mut boundaries = splits.iter().zip(&*suffixes);
+    let mut boundaries = splits.iter().zip(&*suffixes).chain([(&(CODE_BITS as u8), &0)]);
     boundaries
         .try_for_each(|(&split, &repeats)| writer.boundaries.push(split, repeats.into()))
         .at(file.path())?;
@@ -140,6 +148,21 @@ impl Coded<'_> {
         overlaps
     }
 
+    /// `suffixes` and as many `splits`, in a few parts for each thread. No first word is in two parts.
+    fn parts<'a>(
+        &self,
+        mut suffixes: &'a mut [u32],
+        mut splits: &'a mut [u8],
+    ) -> Vec<(&'a mut [u32], &'a mut [u8])> {
+        let size = suffixes.len() / (4 * rayon::current_num_threads());
+        let part = || {
+            let last = self.words[*suffixes.get(size).or(suffixes.last())? as usize];
+            let length = suffixes.partition_point(|&offset| self.words[offset as usize] <= last);
+            Some((suffixes.split_off_mut(..length)?, splits.split_off_mut(..length)?))
+        };
+        std::iter::from_fn(part).collect()
+    }
+
     /// A pair is new where a suffix shares fewer than two words with the one before it.
     fn write_pairs(&self, overlaps: &[u32], writer: &mut SearchWriter) -> io::Result<()> {
         const CHUNK: usize = 1 << 12;
@@ -157,46 +180,52 @@ impl Coded<'_> {
 }
 
 /// A phrase that goes on in more than one way, while its suffixes are being passed.
-struct Branch {
+struct Fork {
     words: u32,
-    /// The latest boundary at which no more than its words are shared.
-    boundary: u32,
+    /// The latest suffix that shares no more than its words with the one before.
+    rank: u32,
     repeats: u32,
 }
 
-/// Returns each boundary's split, and overwrites `suffixes` with each boundary's repeats. A suffix whose document
-/// has been seen before is a repeat of the longest phrase that the two share, and is charged to that phrase's
-/// last boundary.
-fn charge_repeats(suffixes: &mut [u32], overlaps: &[u32], documents: Locator) -> Scratch<u8> {
-    let mut splits = Scratch::new(suffixes.len());
-    let mut last_rank = vec![0u32; documents.documents()];
+/// For the boundary before each of `suffixes`, fills in its split and overwrites the suffix with its repeats. A suffix
+/// whose document has been seen before is a repeat of the longest phrase that the two share, and is charged to that
+/// phrase's last boundary.
+fn charge_repeats(suffixes: &mut [u32], splits: &mut [u8], overlaps: &[u32], documents: Locator) {
+    const AT_A_TIME: usize = 128;
+    // For each document, the rank after its latest suffix.
+    let mut after_last = vec![0u32; documents.documents()];
     // Those that the current suffix starts with, shortest first.
-    let mut branches: Vec<Branch> = Vec::new();
-    for (boundary, split) in splits[..suffixes.len() - 1].iter_mut().enumerate() {
-        prefetch(overlaps, suffixes.get(boundary + AHEAD).map_or(0, |&later| later as usize));
-        let position = suffixes[boundary + 1];
-        let overlap = overlaps[position as usize];
-        let mut branch = Branch { words: overlap >> SPLIT_BITS, boundary: boundary as u32, repeats: 0 };
-        *split = (overlap % (1 << SPLIT_BITS)) as u8;
-        suffixes[boundary] = 0;
-        while let Some(Branch { words, boundary, repeats }) =
-            branches.pop_if(|open| open.words >= branch.words)
-        {
-            branch.repeats = select_unpredictable(words == branch.words, repeats, 0);
-            suffixes[boundary as usize] = repeats - branch.repeats;
+    let mut forks: Vec<Fork> = Vec::new();
+    let (mut some, mut earlier) = (Vec::with_capacity(AT_A_TIME), Vec::with_capacity(AT_A_TIME));
+    for first in (0..suffixes.len()).step_by(AT_A_TIME) {
+        // All that misses the cache is loaded first, in loops that take no branch.
+        let ranks = first..suffixes.len().min(first + AT_A_TIME);
+        some.clear();
+        some.extend_from_slice(&suffixes[ranks.clone()]);
+        suffixes[ranks.clone()].fill(0);
+        some.iter().for_each(|&position| prefetch(overlaps, position as usize));
+        some.iter().for_each(|&position| documents.prefetch(position));
+        earlier.clear();
+        earlier.extend(some.iter().map(|&position| documents.document_at(position)));
+        for (document, rank) in earlier.iter_mut().zip(ranks.clone()) {
+            *document = std::mem::replace(&mut after_last[*document as usize], rank as u32 + 1);
         }
-        branches.push(branch);
 
-        let previous =
-            std::mem::replace(&mut last_rank[documents.document_at(position) as usize], boundary as u32 + 1);
-        // The first branch is where this first word began, and no phrase's hits lie on both sides of it.
-        if previous > branches[0].boundary {
-            let shared = branches.partition_point(|branch| branch.boundary < previous);
-            branches[shared].repeats += 1;
+        for ((rank, &position), &after_previous) in ranks.zip(&some).zip(&earlier) {
+            let overlap = overlaps[position as usize];
+            let mut fork = Fork { words: overlap >> SPLIT_BITS, rank: rank as u32, repeats: 0 };
+            splits[rank] = (overlap % (1 << SPLIT_BITS)) as u8;
+            while let Some(Fork { words, rank, repeats }) = forks.pop_if(|open| open.words >= fork.words) {
+                fork.repeats = select_unpredictable(words == fork.words, repeats, 0);
+                suffixes[rank as usize] = repeats - fork.repeats;
+            }
+            forks.push(fork);
+            // The first fork is where this first word began, and no phrase's hits lie on both sides of it.
+            if after_previous > forks[0].rank {
+                let shared = forks.partition_point(|fork| fork.rank < after_previous);
+                forks[shared].repeats += 1;
+            }
         }
     }
-    branches.iter().for_each(|branch| suffixes[branch.boundary as usize] = branch.repeats);
-    // After the last suffix there is no boundary.
-    (splits[suffixes.len() - 1], suffixes[suffixes.len() - 1]) = (CODE_BITS as u8, 0);
-    splits
+    forks.iter().for_each(|fork| suffixes[fork.rank as usize] = fork.repeats);
 }

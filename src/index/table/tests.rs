@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 
 use super::{Batch, Count, Table};
+use crate::index::testing::{naive_count, tiny_text};
 use crate::index::{BuildOptions, Index, Writer};
 use crate::progress::Silent;
-use crate::query::testing::{naive_count, tiny_text};
 use crate::text;
 
 /// An index of one table, to which each of `runs` has added its texts.

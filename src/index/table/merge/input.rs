@@ -1,5 +1,7 @@
 //! Reads the suffixes of one table that is being merged, and gives them their keys.
 
+use std::hint::select_unpredictable;
+
 use multiversion::multiversion;
 use rayon::prelude::*;
 
@@ -39,6 +41,15 @@ impl SortKey {
     pub fn shared_words(self, other: Self) -> usize {
         let (high, low) = ((self.0 ^ other.0).leading_zeros(), (self.1 ^ other.1).leading_zeros());
         ((high + high / u128::BITS * low) / u32::BITS) as usize
+    }
+
+    /// Itself if it `is_chosen`, and else `other`. It takes no branch.
+    #[inline(always)]
+    pub fn or_else(self, other: Self, is_chosen: bool) -> Self {
+        Self(
+            select_unpredictable(is_chosen, self.0, other.0),
+            select_unpredictable(is_chosen, self.1, other.1),
+        )
     }
 
     /// Whether it is below `other`, or equal to it and `wins_ties`. It takes no branch.

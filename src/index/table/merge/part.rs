@@ -151,11 +151,13 @@ impl<'a> Tournament<'a> {
         let next = first_key(rest);
         (self.runs[winner], self.keys[winner]) = (rest, next);
         let mut node = (self.runs.len() + winner) / 2;
+        let mut key = next;
         while node > 0 {
             let rival = self.losers[node];
-            let wins = self.keys[winner].precedes(self.keys[rival], winner < rival);
+            let rival_key = self.keys[rival];
+            let wins = key.precedes(rival_key, winner < rival);
             self.losers[node] = select_unpredictable(wins, rival, winner);
-            winner = select_unpredictable(wins, winner, rival);
+            (winner, key) = (select_unpredictable(wins, winner, rival), key.or_else(rival_key, wins));
             node /= 2;
         }
         self.winner = winner;
