@@ -82,6 +82,11 @@ impl OpenTable {
             .run(py, move |_| internal::open_table(&folder, &listing))
             .map(Self)
     }
+
+    /// Whether a writer has replaced it, so that holding it open only keeps its disk space taken.
+    fn is_deleted(&self) -> bool {
+        !self.0.path().exists()
+    }
 }
 
 fn handler(name: &str) -> PyResult<Handler> {

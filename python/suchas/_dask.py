@@ -10,7 +10,6 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future as Reply
 from concurrent.futures import wait
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import cycle, groupby
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
@@ -293,7 +292,18 @@ def _large_arguments() -> Iterator[None]:
 
 # The rest runs on workers.
 
-_open = lru_cache(maxsize=256)(_suchas.OpenTable)
+_tables: dict[tuple[str, bytes], _suchas.OpenTable] = {}
+
+
+def _open(folder: str, listing: bytes) -> _suchas.OpenTable:
+    """The table stays open until another is opened and this one has been deleted."""
+    table = _tables.get((folder, listing))
+    if table is None:
+        for key, earlier in list(_tables.items()):
+            if earlier.is_deleted():
+                _tables.pop(key, None)
+        table = _tables[folder, listing] = _suchas.OpenTable(folder, listing)
+    return table
 
 
 def _carry_out(order: bytes, build: str) -> bytes:

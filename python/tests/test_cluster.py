@@ -131,6 +131,15 @@ def test_a_missing_shard_is_an_error(client, crawl, tmp_path):
         index.count("w1")
 
 
+def test_an_index_that_has_changed_since_it_was_opened_says_so(client, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(f"red fox {name}")
+    earlier = suchas.build(tmp_path / "a.txt", tmp_path / "index", client=client)
+    assert suchas.build(tmp_path / "b.txt", tmp_path / "index", client=client).count("red fox") == (2, 2)
+    with pytest.raises(RuntimeError, match="Open it again"):
+        earlier.count("red fox")
+
+
 def test_workers_leave_out_duplicates_and_name_a_moved_file_as_it_is_now(client, tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "red fox"}\n' * 2)
     suchas.build(tmp_path / "a.jsonl", tmp_path / "index", dedup=True, client=client)

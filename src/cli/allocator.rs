@@ -1,4 +1,5 @@
-//! Ends the program with advice and status 2 when memory runs out, where Rust would abort it.
+//! Ends the program with advice and status 2 when memory runs out, where Rust would abort it, and asks for huge
+//! pages for large blocks.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -20,17 +21,17 @@ pub struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { System.realloc(block, layout, size) }, size)
     }
 
     #[inline]
@@ -40,8 +41,31 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 #[inline]
-fn granted(block: *mut u8) -> *mut u8 {
-    if block.is_null() { give_up() } else { block }
+fn granted(block: *mut u8, size: usize) -> *mut u8 {
+    const LARGE: usize = 8 << 20;
+    if block.is_null() {
+        give_up()
+    } else if size >= LARGE {
+        prefer_huge_pages(block);
+    }
+    block
+}
+
+/// Faults on small pages would take a tenth of the time of counting a long list.
+#[cold]
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn prefer_huge_pages(block: *mut u8) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: `block` has just come from the system's allocator, and the advice changes no content.
+    unsafe {
+        // All of the block's pages get it, since a mapping that is split can no longer grow in place.
+        let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::madvise(
+            block.wrapping_sub(before).cast(),
+            before + libc::malloc_usable_size(block.cast()),
+            libc::MADV_HUGEPAGE,
+        );
+    }
 }
 
 /// It must not allocate, nor wait for a lock that a starved thread may hold, as that of `io::stderr`.

@@ -8,6 +8,7 @@ use clap::Args;
 use super::session::{Session, Status};
 use crate::crawl::typed;
 use crate::jobs::{self, CountOptions, PhraseFile, Phrases};
+use crate::progress::Progress;
 use crate::query::{Engine, Filter, Grouping, Match};
 use crate::{Error, Result};
 
@@ -53,7 +54,8 @@ impl CountArguments {
                     .print_table(|sink| jobs::grid(&corpus, &patterns, &instances, &filter, sink, progress));
             }
             let options = CountOptions { filter, by: self.by, ngrams: self.ngrams };
-            self.phrases.read(options.filter.matching, session, |phrases| {
+            let read = if self.ngrams.is_some() { PhraseFile::read_passages } else { PhraseFile::read };
+            self.phrases.read(options.filter.matching, read, session, |phrases| {
                 session.print_table(|sink| jobs::count(&corpus, phrases, &options, sink, progress))
             })
         })
@@ -77,10 +79,11 @@ impl PhraseArguments {
     pub fn read(
         &self,
         matching: Match,
+        read: fn(&Path, Option<&str>, &dyn Progress) -> Result<PhraseFile>,
         session: &Session,
         job: impl FnOnce(&Phrases) -> Result<()>,
     ) -> Result<()> {
-        let read = |path| PhraseFile::read(path, self.text_field.as_deref(), &session.terminal);
+        let read = |path| read(path, self.text_field.as_deref(), &session.terminal);
         match (&self.file, &self.texts[..]) {
             (Some(file), _) => job(&read(file)?.phrases()),
             (None, [dash]) if dash == "-" => job(&read(Path::new(dash))?.phrases()),

@@ -102,7 +102,8 @@ impl OverlapArguments {
     pub fn run(self, session: &Session) -> Result<Status> {
         let progress = &session.terminal;
         session.with_corpus(|corpus| {
-            let file = PhraseFile::read(&self.file, self.text_field.as_deref(), progress)?;
+            let file =
+                PhraseFile::read_passages(&self.file, self.text_field.as_deref(), progress)?.numbered();
             session
                 .print_table(|sink| jobs::overlap(&corpus, &file.phrases(), self.min_words, sink, progress))
         })
@@ -148,12 +149,17 @@ impl LocateArguments {
             random_seed,
         };
         session.with_corpus(|corpus| {
-            // No note says that a pattern's outer symbols are ignored.
-            phrases.read(if wildcards { Match::Exact } else { options.filter.matching }, session, |phrases| {
-                session.print_table(|sink| {
-                    jobs::locate(&corpus, phrases, wildcards, &options, sink, &session.terminal)
-                })
-            })
+            // A pattern's outer stars are not ignored as punctuation is, so it must not get the note that says so.
+            phrases.read(
+                if wildcards { Match::Exact } else { options.filter.matching },
+                PhraseFile::read,
+                session,
+                |phrases| {
+                    session.print_table(|sink| {
+                        jobs::locate(&corpus, phrases, wildcards, &options, sink, &session.terminal)
+                    })
+                },
+            )
         })
     }
 }

@@ -184,5 +184,14 @@ fn open_manifest(folder: &Path) -> Result<ManifestFile> {
 
 /// Opens one table of the index in `folder` on another machine, given its one of [`Index::table_listings`].
 pub fn open_table(folder: &Path, listing: &[u8]) -> Result<Table> {
-    codec::decode::<Listing>(listing)?.open(folder)
+    let listing: Listing = codec::decode(listing)?;
+    listing.open(folder).or_else(|error| {
+        match open_manifest(folder)?.summary.tables.iter().any(|table| table.file == listing.table.file) {
+            true => Err(error),
+            false => Err(Error::Failed(format!(
+                "the index in {} has changed since it was opened. Open it again",
+                folder.display()
+            ))),
+        }
+    })
 }

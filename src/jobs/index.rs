@@ -61,6 +61,7 @@ pub fn index_on(
         counted(totals.words, "word"),
         counted(totals.shards, "shard")
     ));
+    tell_of_tables(outcome.merging_lacked_memory, &totals, progress);
     if dedup && outcome.known > 0 {
         warn_of_earlier_duplicates(folder, progress)?;
     }
@@ -92,7 +93,7 @@ pub fn upgrade(folder: impl AsRef<Path>, options: BuildOptions, progress: &dyn P
     Index::expect_in(folder)?;
     let mut writer = Writer::open(folder, options)?;
     let shards = writer.upgrade(progress)?;
-    let totals = writer.finish(progress)?.totals;
+    let Outcome { totals, merging_lacked_memory, .. } = writer.finish(progress)?;
     progress.note(&match shards {
         0 => format!("{} is in this release's format already", folder.display()),
         _ => format!(
@@ -102,8 +103,18 @@ pub fn upgrade(folder: impl AsRef<Path>, options: BuildOptions, progress: &dyn P
             counted(totals.documents, "document")
         ),
     });
+    tell_of_tables(merging_lacked_memory, &totals, progress);
     super::warn_if_incomplete(&totals, progress);
     Ok(totals)
+}
+
+fn tell_of_tables(merging_lacked_memory: bool, totals: &Totals, progress: &dyn Progress) {
+    if merging_lacked_memory {
+        progress.note(&format!(
+            "the index has {}, and each costs a count one search. To merge them, run it again with more --memory or on a larger machine",
+            counted(totals.tables, "table")
+        ));
+    }
 }
 
 fn find_files(

@@ -55,10 +55,10 @@ pub fn wildcard_phrases(
     let options = PhraseOptions { limit: limit.unwrap_or(default), ..options };
     let (rows, has_more) = corpus.phrases(pattern, &options)?;
     warn_of_unknown_sites(corpus, &options.filter, progress);
-    let first = format!("these are the first {}", counted(rows.len() as u64, "phrase"));
+    let first = format!("the list stops after {}", counted(rows.len() as u64, "phrase"));
     match (has_more, limit) {
         (true, None) if default == PhraseOptions::MOST => {
-            progress.warn(&format!("{first}, which is the most. More fit"))
+            progress.warn(&format!("{first}, which is the most that can be listed"))
         }
         (true, _) => progress.note(&format!("{first}. A higher --limit lists more")),
         (false, _) if rows.is_empty() => progress.note("no phrase fits"),
@@ -132,6 +132,7 @@ pub fn locate(
 ) -> Result<()> {
     let patterns = phrases.texts.iter().filter(|_| wildcards).map(|pattern| pattern.parse());
     let patterns: Vec<Wildcards> = patterns.collect::<Result<_>>()?;
+    patterns.iter().take(1).for_each(|pattern| hints::for_wildcards(pattern, progress));
     if !wildcards {
         warn_of_wordless(phrases.texts.iter().copied(), progress);
         hints::for_phrases(phrases, options.filter.matching, progress);

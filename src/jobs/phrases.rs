@@ -67,6 +67,20 @@ impl PhraseFile {
     /// `-` is standard input. The file is JSON Lines if it is named so, or if it starts as JSON does. `text_field`
     /// names the field or the column with the phrases, where the usual names do not.
     pub fn read(path: &Path, text_field: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+        Self::read_as(false, path, text_field, progress)
+    }
+
+    /// [`Self::read`] for passages that are checked for copies. The wrong column would pass as clean, so none is guessed.
+    pub fn read_passages(path: &Path, text_field: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+        Self::read_as(true, path, text_field, progress)
+    }
+
+    fn read_as(
+        are_passages: bool,
+        path: &Path,
+        text_field: Option<&str>,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let options = ReadOptions { text_field: text_field.map(str::to_owned), ..ReadOptions::default() };
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_named = |extension: &str| name.split('.').skip(1).any(|part| part == extension);
@@ -81,7 +95,22 @@ impl PhraseFile {
             let lines: String = typed::all_lines(&content).flat_map(|(_, line)| [line, "\n"]).collect();
             return Self::of_records(Reader::from_bytes("phrases.jsonl", lines, &options), path, progress);
         }
-        match (typed::column_in(&content, path, text_field)?, text_field) {
+        let column = typed::column_in(&content, path, text_field)?;
+        let has_columns = first.contains('\t')
+            || ["csv", "tsv"].into_iter().any(is_named) && first.contains(typed::DELIMITERS);
+        if are_passages && text_field.is_none() && (column.is_some() || has_columns) {
+            let titled = ["text", "passage", "phrase"]
+                .into_iter()
+                .find_map(|title| typed::column_in(&content, path, Some(title)).transpose());
+            return titled.map(|column| Ok(Self(Content::Records(column?)))).unwrap_or_else(|| {
+                Err(Error::input(format!(
+                    "{} has several columns, and none is called text. Name the one with the passages with --text-field. It starts with {:?}",
+                    typed::shown(path).display(),
+                    first.chars().take(200).collect::<String>()
+                )))
+            });
+        }
+        match (column, text_field) {
             (Some(column), _) => return Ok(Self(Content::Records(column))),
             (None, Some(field)) => {
                 return Err(Error::input(format!(
@@ -120,6 +149,14 @@ impl PhraseFile {
             ));
         }
         Ok(Self(Content::Records(Column { texts, ids: Some(ids) })))
+    }
+
+    /// The same, but phrases that have no ids get the numbers of their lines, if they are one a line.
+    pub fn numbered(self) -> Self {
+        let Content::Lines(content) = &self.0 else { return self };
+        let (ids, texts) =
+            typed::lines(content).map(|(number, line)| (number.to_string(), line.to_owned())).unzip();
+        Self(Content::Records(Column { texts, ids: Some(ids) }))
     }
 
     /// Its phrases.

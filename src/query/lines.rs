@@ -8,7 +8,7 @@ use super::frames::{Frame, Frames};
 use crate::index::{Count, Hits, Table, WordCode};
 
 /// Searching for a cell costs about as much as reading this many hits.
-pub(super) const HITS_PER_SEARCH: u64 = 2;
+pub(super) const HITS_PER_SEARCH: u64 = 3;
 
 /// Of crossing lines that have these numbers of hits with so many frames, in hits read.
 pub(super) fn cost(lines: impl Iterator<Item = u64>, frames: usize) -> u64 {

@@ -83,12 +83,20 @@ impl Wildcards {
         &self.expansions
     }
 
-    /// How many words at the start and at the end are the same in every phrase that fits.
-    pub(crate) fn fixed_words(&self) -> (usize, usize) {
+    /// How many words at the start and at the end of every phrase lie outside its filler. The filler is what the stars
+    /// stand for, with all between them. If an expansion has no star, it is all that varies.
+    pub(crate) fn frame(&self) -> (usize, usize) {
         let words = |expansion: &'_ Expansion| -> Vec<Slot> {
             expansion.slots.iter().filter(|&slot| !slot.is_break()).cloned().collect()
         };
         let mut all: Vec<Vec<Slot>> = self.expansions.iter().map(words).collect();
+        let is_glob = |slot: &Slot| matches!(slot, Slot::Glob(..));
+        let around_stars = all.iter().try_fold((usize::MAX, usize::MAX), |(before, after), slots| {
+            Some((
+                before.min(slots.iter().position(is_glob)?),
+                after.min(slots.iter().rev().position(is_glob)?),
+            ))
+        });
         let mut take_fixed = || {
             let is_fixed = |&index: &usize| {
                 matches!(all[0].get(index), Some(Slot::Symbol(_)))
@@ -98,7 +106,7 @@ impl Wildcards {
             all.iter_mut().for_each(|slots| *slots = slots.drain(fixed..).rev().collect());
             fixed
         };
-        (take_fixed(), take_fixed())
+        around_stars.unwrap_or_else(|| (take_fixed(), take_fixed()))
     }
 }
 
@@ -196,7 +204,9 @@ fn expand(typed: &str) -> Result<BTreeSet<String>> {
         }
     }
     group.earlier.extend(group.current);
-    if outer.is_empty() { Ok(group.earlier) } else { Err(unbalanced()) }
+    // An empty alternative leaves two spaces side by side.
+    let spaced = |way: &String| way.split(' ').filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+    if outer.is_empty() { Ok(group.earlier.iter().map(spaced).collect()) } else { Err(unbalanced()) }
 }
 
 #[cfg(test)]
@@ -215,7 +225,8 @@ mod tests {
     #[test]
     fn alternatives_nest_and_join_the_letters_beside_them() {
         assert_eq!(ways("Colo(u|)r *ing"), ["color *ing", "colour *ing"]);
-        assert_eq!(ways("a (b|(c|d) e|) f"), ["a f", "a b f", "a c e f", "a d e f"]);
+        assert_eq!(ways("a (b|(c|d) e|) f"), ["a b f", "a c e f", "a d e f", "a f"]);
+        assert_eq!(ways("a (*|) (*|) b"), ["a b", "a * b", "a * * b"]);
         assert_eq!(ways("tea|coffee|"), ["coffee", "tea"]);
         assert_eq!(ways("Mr. * left(*). 北*"), ["mr * left * . 北 *"]);
     }
@@ -228,14 +239,15 @@ mod tests {
     }
 
     #[test]
-    fn the_fixed_words_are_those_around_all_that_varies() {
+    fn the_frame_is_what_lies_around_the_stars_or_else_the_alternatives() {
         for (typed, fixed) in [
             ("as * as possible", (1, 2)),
             ("(strong|weak) tea", (0, 1)),
             ("a (a|) b", (1, 1)),
             ("* *", (0, 0)),
+            ("(a|b c) * d", (1, 1)),
         ] {
-            assert_eq!(typed.parse::<Wildcards>().unwrap().fixed_words(), fixed, "{typed}");
+            assert_eq!(typed.parse::<Wildcards>().unwrap().frame(), fixed, "{typed}");
         }
     }
 

@@ -78,3 +78,24 @@ fn a_full_disk_during_a_merge_leaves_the_index_whole() {
     sandbox.ok(&["index", "a.jsonl"]);
     assert_eq!(info(&sandbox)["tables"], 1);
 }
+
+#[test]
+fn too_little_memory_leaves_several_tables_and_says_so() {
+    let sandbox = Sandbox::new();
+    let words = |page: u32| (0..1000).map(|word| format!("w{page}x{word} ")).collect::<String>();
+    sandbox.write_pages("a.jsonl", &(0..150).map(|page| ("", words(page))).collect::<Vec<_>>());
+    sandbox.says(&["index", "a.jsonl", "--memory", "64MB"], 0, "more --memory");
+    assert!(!sandbox.run(&["index", "a.jsonl"]).stderr.contains("more --memory"));
+    assert_eq!(info(&sandbox)["tables"], 1);
+}
+
+#[test]
+fn a_shard_too_large_to_sort_again_is_rebuilt_as_smaller_ones() {
+    let sandbox = Sandbox::new();
+    sandbox.write_pages("crawl/a.jsonl", &long_pages("a")[..8]);
+    sandbox.write_pages("crawl/b.jsonl", &pages(0..5));
+    sandbox.ok(&["index", "crawl", "--shard-words", "800000"]);
+    assert_eq!((&info(&sandbox)["shards"], &info(&sandbox)["tables"]), (&2.into(), &1.into()));
+    sandbox.ok(&["index", "--forget", "b.jsonl", "--memory", "64MB"]);
+    assert!(files_of(&sandbox, "shard").len() > 1 && sandbox.ok(&["count", "ha"]).ends_with("\t8\t800000\n"));
+}

@@ -42,6 +42,7 @@ fn an_index_of_the_first_format_is_upgraded_from_itself() {
     for command in [&["count", "city"][..], &["info"], &["verify"], &["extract", "city"]] {
         sandbox.says(command, 2, "suchas upgrade");
     }
+    sandbox.says(&["index", "--forget", "nothing"], 2, "no file");
     sandbox.says(&["upgrade"], 0, "upgraded 1 shard");
     sandbox.says(&["upgrade"], 0, "already");
     assert!(!old[0].exists());

@@ -78,3 +78,19 @@ fn a_copy_is_found_however_either_side_is_wrapped() {
     let counted = sandbox.ok(&["count", "--phrases", "q.jsonl", "--text-field", "question", "--ngrams", "8"]);
     assert!(counted.contains("\t0\t0\t6\t2\t0.3333\n"), "{counted}");
 }
+
+#[test]
+fn the_column_of_passages_is_never_guessed() {
+    let sandbox = weather();
+    let copy = "The rain in Spain stays mainly in the plain";
+    for header in ["id,question,answer", "name,question,answer", "Type,Question,Answer"] {
+        sandbox.write("q.csv", format!("{header}\nq7,{copy},4\nq9,Nothing here,5\n"));
+        sandbox.says(&["overlap", "q.csv"], 2, "--text-field");
+        sandbox.says(&["count", "--phrases", "q.csv", "--ngrams", "8"], 2, header);
+        assert!(sandbox.ok(&["overlap", "q.csv", "--text-field", "question"]).contains(copy));
+    }
+    sandbox.write("q.csv", format!("name,text\nq7,{copy}\n"));
+    assert!(sandbox.ok(&["overlap", "q.csv"]).contains(copy));
+    sandbox.write("q.txt", format!("\n\nWell, {copy}\n"));
+    assert!(sandbox.ok(&["overlap", "q.txt"]).contains("\n3\t2\t9\t"));
+}

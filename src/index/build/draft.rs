@@ -102,7 +102,17 @@ impl Draft {
         if files.is_empty() {
             return Ok(());
         }
-        let entries = self.manifest.summary.shards.iter().filter(|entry| files.contains(&entry.file));
+        // A shard that loses its table, and is too large to be sorted again as it is, is rebuilt as smaller ones.
+        let (summary, memory) = (&self.manifest.summary, self.options.fitted(1)?.memory);
+        let broken =
+            summary.tables.iter().filter(|table| table.shards.iter().any(|file| files.contains(file)));
+        let affected: BTreeSet<&String> = broken.flat_map(|table| &table.shards).collect();
+        let is_rebuilt = |entry: &&ShardEntry| {
+            files.contains(&entry.file)
+                || affected.contains(&entry.file) && table_writer::memory_to_sort(entry.words) > memory
+        };
+        let entries = summary.shards.iter().filter(is_rebuilt);
+        let files = &entries.clone().map(|entry| entry.file.clone()).collect();
         let shards: Vec<Shard> = entries.map(|entry| self.open_shard(entry)).collect::<Result<_>>()?;
         progress
             .stage(stage, Amount::Steps(shards.iter().map(|shard| u64::from(shard.documents.len())).sum()));

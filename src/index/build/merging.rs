@@ -22,6 +22,16 @@ pub(super) struct MergePlanner {
     pub names: Names,
     pub options: BuildOptions,
     pub tables: Vec<Listing>,
+    /// Whether a table is left alone until the smaller ones have caught up with it.
+    pub in_tiers: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct MergePlan {
+    /// None shares a table with another.
+    pub merges: Vec<Merge>,
+    /// Whether more memory would have let more tables be merged.
+    pub lacks_memory: bool,
 }
 
 impl MergePlanner {
@@ -33,9 +43,10 @@ impl MergePlanner {
         self.options.table_words = self.options.table_words.min(share);
     }
 
-    /// The merges, of which this machine may run so many `at_once`. None shares a table with another.
-    pub fn run(mut self, at_once: usize) -> Result<Vec<Merge>> {
+    /// The merges, of which this machine may run so many `at_once`.
+    pub fn run(mut self, at_once: usize) -> Result<MergePlan> {
         let limits = Limits {
+            in_tiers: self.in_tiers,
             words: self.options.table_words.min(BuildOptions::MOST_TABLE_WORDS),
             memory: self.options.fitted(at_once)?.memory,
             // The rest is for the merge itself, and for what it reads and writes in order.
@@ -44,11 +55,11 @@ impl MergePlanner {
         self.tables.sort_by_key(Listing::words);
         let load = |listing: &Listing| Ok(Load::of(listing, &listing.open_released(&self.names.folder)?));
         let loads: Vec<Load> = self.tables.iter().map(load).collect::<Result<_>>()?;
-        let (mut merges, mut first) = (Vec::new(), 0);
+        let (mut plan, mut first) = (MergePlan::default(), 0);
         while first < loads.len() {
-            let (count, memory) = limits.smallest_to_merge(&loads[first..]);
+            let (count, memory) = limits.smallest_to_merge(&loads[first..], &mut plan.lacks_memory);
             if count > 1 {
-                merges.push(Merge {
+                plan.merges.push(Merge {
                     names: self.names.clone(),
                     memory,
                     tables: self.tables[first..][..count].to_vec(),
@@ -56,7 +67,7 @@ impl MergePlanner {
             }
             first += count;
         }
-        Ok(merges)
+        Ok(plan)
     }
 }
 
@@ -92,6 +103,7 @@ impl Load {
 
 /// How large a merge may be.
 struct Limits {
+    in_tiers: bool,
     words: u64,
     memory: u64,
     /// Each round reads all over the text, so the system must be able to keep that in its cache.
@@ -100,14 +112,20 @@ struct Limits {
 
 impl Limits {
     /// How many of the first of `loads`, which grow, should become one table, and the memory for that. It is one if
-    /// none should.
-    fn smallest_to_merge(&self, loads: &[Load]) -> (usize, u64) {
+    /// none should. Sets `lacks_memory` if that is all that keeps the next table out.
+    fn smallest_to_merge(&self, loads: &[Load], lacks_memory: &mut bool) -> (usize, u64) {
         let (mut together, mut best) = (Load::default(), (1, 0));
         for (count, load) in (1..).zip(loads) {
-            let joins = plan::joins(load.words, together.words);
+            let joins = !self.in_tiers || plan::joins(load.words, together.words);
             together.add(load);
+            if together.words > self.words || together.shards > MOST_SHARDS {
+                break;
+            }
             match self.memory_for(&together) {
-                None => break,
+                None => {
+                    *lacks_memory |= joins && count > 1;
+                    break;
+                }
                 Some(memory) if joins => best = (count, memory),
                 Some(_) => {}
             }
@@ -119,8 +137,7 @@ impl Limits {
     fn memory_for(&self, load: &Load) -> Option<u64> {
         let memory = self.memory.saturating_sub(FIXED_MEMORY + load.largest_shard_bytes);
         let distinct_words = (load.sampled_words.len() * SAMPLED) as u64;
-        let fits = load.words <= self.words.min(memory.saturating_mul(merge::SYMBOLS_PER_BYTE))
-            && load.shards <= MOST_SHARDS
+        let fits = load.words <= memory.saturating_mul(merge::SYMBOLS_PER_BYTE)
             && load.stream_bytes <= self.stream_bytes
             && distinct_words * merge::BYTES_PER_WORD <= memory.min(merge::MOST_WORD_MEMORY);
         fits.then_some(memory)

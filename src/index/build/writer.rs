@@ -14,7 +14,7 @@ use super::draft::{self, Draft};
 use super::feed::{FileFeed, Pending};
 use super::identify::{Given, identify};
 use super::inspect::ListTexts;
-use super::merging::{Merge, MergePlanner};
+use super::merging::{Merge, MergePlan, MergePlanner};
 use super::names::{self, Names};
 use super::remote::{self, Builders, Inspector, Order};
 use super::task::{Task, build_shards};
@@ -50,6 +50,8 @@ pub struct Outcome {
     pub replaced: Vec<PathBuf>,
     /// Files that have changed for the worse, and whose earlier documents were kept.
     pub refused: Vec<PathBuf>,
+    /// Whether more tables would have been merged with more memory.
+    pub merging_lacked_memory: bool,
 }
 
 impl Outcome {
@@ -81,6 +83,8 @@ pub struct Writer {
     /// All but its `read` and `totals`, which are filled in at the end.
     outcome: Outcome,
     read: FxHashSet<SourceId>,
+    /// Whether the index had no table when it was opened.
+    is_first_run: bool,
     lock: Option<File>,
 }
 
@@ -112,9 +116,16 @@ impl Writer {
         for (file, checksum, sound_at) in shards.chain(tables) {
             *sound_at = integrity::open(&names.folder.join(file), checksum, *sound_at)?.changed();
         }
+        let is_first_run = manifest.summary.tables.is_empty();
         let draft = Draft { manifest, names, options, broken_up: Vec::new() };
-        let mut writer =
-            Self { draft, written, outcome: Outcome::default(), read: FxHashSet::default(), lock };
+        let mut writer = Self {
+            draft,
+            written,
+            outcome: Outcome::default(),
+            read: FxHashSet::default(),
+            is_first_run,
+            lock,
+        };
         if writer.lock.is_none() {
             // A new manifest stops any other writer at its next commit, before that can name a file swept up here.
             writer.save()?;
@@ -179,6 +190,8 @@ impl Writer {
     /// Forgets the files that `typed` names: a file, or a folder of them. The documents and the losses of a
     /// source go with its last file.
     pub fn forget(&mut self, typed: &[String], progress: &dyn Progress) -> Result<Forgotten> {
+        // A mistyped name must not start an upgrade.
+        typed.iter().try_for_each(|typed| self.draft.manifest.ledger.named(typed).map(drop))?;
         self.upgrade(progress)?;
         let documents = |draft: &Draft| Totals::of(&draft.manifest.summary, 0).documents;
         let before = documents(&self.draft);
@@ -271,19 +284,27 @@ impl Writer {
         let mut tables = Listing::all(&names.folder, &manifest.summary)?;
         tables.retain(|listing| wanted(&listing.table.file));
         if tables.len() < 2 {
+            self.outcome.merging_lacked_memory = false;
             return Ok(false);
         }
-        let mut planner = MergePlanner { names: names.clone(), options: options.clone(), tables };
-        let mut merges: Vec<Merge> = Vec::new();
+        let mut planner = MergePlanner {
+            names: names.clone(),
+            options: options.clone(),
+            tables,
+            in_tiers: !self.is_first_run,
+        };
+        let mut plan = MergePlan::default();
         if let Some(builders) = builders {
             planner.share_among(builders.machines()?);
             remote::give(builders, [Order::PlanMerges(planner)].into_iter(), progress, |mut planned| {
-                merges = planned.swap_remove(0).1;
+                plan = planned.swap_remove(0).1;
                 Ok(())
             })?;
         } else {
-            merges = planner.run(1)?;
+            plan = planner.run(1)?;
         }
+        let merges = plan.merges;
+        self.outcome.merging_lacked_memory = plan.lacks_memory;
         if merges.is_empty() {
             return Ok(false);
         }

@@ -16,7 +16,7 @@ pub(super) struct Alphabet {
 
 impl Alphabet {
     /// For the words that `word` gives by id, each of which occurs as often as `counts` says. There are at least two,
-    /// and at most 2 to the power of [`WORD_BITS`].
+    /// and fewer than 2 to the power of [`WORD_BITS`].
     pub fn new<'a>(word: impl Fn(u32) -> &'a str + Sync, counts: &[u64]) -> Self {
         let start = |id: u32| {
             let mut start = [0; 8];
@@ -30,11 +30,14 @@ impl Alphabet {
         let order: Vec<u32> = starts.iter().map(|&(_, id)| id).collect();
         drop(starts);
 
-        let mut sums = Vec::with_capacity(order.len() + 1);
+        let mut sums = Vec::with_capacity(order.len() + 2);
         sums.push(0);
         order.iter().for_each(|&id| sums.push(sums[sums.len() - 1] + counts[id as usize] + 1));
-        let mut codes = vec![WordCode::END; order.len()];
-        assign(&mut codes, &sums, 0..order.len(), (0, 0));
+        // The code of all ones goes to no word. So no phrase reaches the highest key, which marks the end of the tree.
+        sums.push(sums[sums.len() - 1] + 1);
+        let mut codes = vec![WordCode::END; order.len() + 1];
+        assign(&mut codes, &sums, 0..order.len() + 1, (0, 0));
+        codes.pop();
         codes[0] = WordCode::END;
         Self { order, codes }
     }

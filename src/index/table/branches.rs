@@ -57,11 +57,11 @@ impl Table {
         }
     }
 
-    /// So many hits of `stems`, which are equally long, that every word which follows one `least` times follows one of
-    /// these. They come in parts.
+    /// Every so many hits of `stems`, which are equally long, in parts. They lie so close that a word which follows a
+    /// stem `least` times must follow one of them.
     pub fn probes<'a>(&self, stems: &'a [Branch], least: u64) -> impl Iterator<Item = Probes> + use<'a> {
         const PART: usize = if cfg!(test) { 5 } else { 4 * GROUP };
-        // Past the key, the hits of a phrase are apart in each shard, and only one of those need have its share.
+        // Past the key, a phrase has a run of suffixes in each shard. The longest has at least its share of the hits.
         let is_past_key = stems.first().is_some_and(|stem| stem.length >= KEY_WORDS);
         let stride = least.div_ceil(if is_past_key { self.shards.len() as u64 } else { 1 }).max(1);
         let of_stem = move |(number, stem): (usize, &Branch)| {

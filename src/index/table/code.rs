@@ -90,7 +90,8 @@ impl Code {
         (self.bits >> 64) as u64
     }
 
-    /// The smallest head that is above the head of every continuation of the phrase.
+    /// The smallest head that is above the head of every continuation of the phrase. No word's code is all ones, so only
+    /// damage leaves none.
     #[inline(always)]
     pub fn head_past(self) -> u64 {
         (self.head() | u64::MAX.checked_shr(self.length).unwrap_or(0)).saturating_add(1)

@@ -139,32 +139,18 @@ impl Suffixes {
         self.positions.prefetch(rank);
     }
 
-    /// Step 0. Those of `candidates` that have no unknown word in their key. If there is `room` for all their pairs, they
-    /// also have none that the table lacks.
+    /// Step 0. Those of `candidates` that have no pair that the table lacks. `pairs` has room for all of theirs.
     #[inline(always)]
-    fn sift(
-        &self,
-        candidates: &[Candidate],
-        break_code: WordCode,
-        room: Option<&mut [TaggedPair]>,
-    ) -> Chosen {
+    fn sift(&self, candidates: &[Candidate], break_code: WordCode, pairs: &mut [TaggedPair]) -> Chosen {
         let (mut may_occur, mut chosen) = ([true; GROUP], Chosen::NONE);
-        for ((.., key), may_occur) in candidates.iter().zip(&mut may_occur) {
-            *may_occur = !key.iter().fold(false, |found, &word| found | (word == WordCode::UNKNOWN));
-        }
-        if let Some(pairs) = room {
-            let mut count = 0;
-            for (index, (.., key)) in candidates.iter().enumerate() {
-                for word in 1..KEY_WORDS {
-                    pairs[count] = ((key[word - 1], key[word]), index as u8);
-                    count += usize::from(
-                        may_occur[index] & (key[word - 1] != break_code) & (key[word] != WordCode::END),
-                    );
-                }
+        let mut count = 0;
+        for (index, (.., key)) in candidates.iter().enumerate() {
+            for word in 1..KEY_WORDS {
+                pairs[count] = ((key[word - 1], key[word]), index as u8);
+                count += usize::from((key[word - 1] != break_code) & (key[word] != WordCode::END));
             }
-            self.pairs
-                .sift(&pairs[..count], |index, verdict| may_occur[usize::from(index) % GROUP] &= verdict);
         }
+        self.pairs.sift(&pairs[..count], |index, verdict| may_occur[usize::from(index) % GROUP] &= verdict);
         (0..candidates.len()).for_each(|index| chosen.add_if(index, may_occur[index]));
         chosen
     }
@@ -329,13 +315,22 @@ pub(super) fn find_all<'a>(
     let mut wanted = GROUP / 4;
     loop {
         candidates.clear();
-        candidates.extend(
-            phrases.by_ref().take(wanted).map(|(number, phrase)| (number, phrase, code::key_of(phrase))),
-        );
-        let passed = sift(&table.suffixes, &candidates, break_code, (!is_likely).then_some(&mut pairs));
-        let is_last = candidates.len() < wanted;
-        group.extend(passed.iter().map(|index| Search::new(candidates[index])));
-        is_likely |= passed.count >= wanted / 8 * 7;
+        let mut taken = 0;
+        for (number, phrase) in phrases.by_ref().take(wanted) {
+            let key = code::key_of(phrase);
+            if !key.iter().fold(false, |found, &word| found | (word == WordCode::UNKNOWN)) {
+                candidates.push((number, phrase, key));
+            }
+            taken += 1;
+        }
+        if is_likely {
+            group.extend(candidates.iter().copied().map(Search::new));
+        } else {
+            let passed = sift(&table.suffixes, &candidates, break_code, &mut pairs);
+            group.extend(passed.iter().map(|index| Search::new(candidates[index])));
+            is_likely = passed.count >= wanted / 8 * 7;
+        }
+        let is_last = taken < wanted;
         wanted = GROUP;
         let ready = if is_last { group.len() } else { group.len() / GROUP * GROUP };
         group[..ready]
@@ -356,9 +351,9 @@ fn sift(
     suffixes: &Suffixes,
     candidates: &[Candidate<'_>],
     break_code: WordCode,
-    room: Option<&mut [TaggedPair]>,
+    pairs: &mut [TaggedPair],
 ) -> Chosen {
-    suffixes.sift(candidates, break_code, room)
+    suffixes.sift(candidates, break_code, pairs)
 }
 
 /// Steps 1 to 4, for up to [`GROUP`] searches.

@@ -89,3 +89,15 @@ fn positions_go_on_past_32_bits() {
     assert!(above.contains(&true) && above.contains(&false));
     assert_eq!(listed(table, "one two"), Count { documents: 5, occurrences: 5 });
 }
+
+#[test]
+fn the_first_and_the_last_word_count_in_full_however_they_repeat() {
+    let folder = tempfile::tempdir().unwrap();
+    let others: String = (1..20_000).map(|number| format!("w{number} ")).collect();
+    let index = index_in_runs(folder.path(), &[vec![others, "z ".repeat(200), "0 ".repeat(200)]], 100);
+    for (word, length) in ["z ", "0 "].into_iter().flat_map(|word| (1..12).map(move |length| (word, length)))
+    {
+        let count = index.tables()[0].find(&word.repeat(length)).count();
+        assert_eq!(count, Count { documents: 1, occurrences: 201 - length as u64 }, "{word} {length}");
+    }
+}

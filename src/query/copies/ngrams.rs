@@ -106,7 +106,9 @@ fn found_runs(passage: &Passage) -> Vec<bool> {
     let runs_before = |end: usize| (end + 1).saturating_sub(passage.length);
     let (mut found, mut next) = (vec![false; runs_before(passage.words())], 0);
     while let Some(start) = passage.next_candidate(next) {
-        let settled = runs_before(passage.follow(start, passage.words()).0).max(start);
+        // In repetitive text the wrappings multiply, and starting afresh is cheaper than following them all.
+        let goes_on = |end, wrappings| end < start + passage.length || wrappings <= 4 * passage.length;
+        let settled = runs_before(passage.follow_while(start, goes_on).0).max(start);
         found[start..settled].fill(true);
         next = settled.max(start + 1);
     }

@@ -120,10 +120,15 @@ impl Passage<'_> {
         starts.into_iter().find(|start| self.seeds[start.div_ceil(self.seed_shape().1)])
     }
 
-    /// The end of the longest stretch from `start` on that occurs, or else `limit`, and its wrappings.
+    /// The end and the wrappings of the longest stretch from `start` on that occurs and ends by `limit`.
     pub fn follow(&self, start: usize, limit: usize) -> (usize, Vec<Branch>) {
+        self.follow_while(start, |end, _| end < limit)
+    }
+
+    /// [`Self::follow`] for as long as it `goes_on`, given the end so far and the number of wrappings.
+    pub fn follow_while(&self, start: usize, goes_on: impl Fn(usize, usize) -> bool) -> (usize, Vec<Branch>) {
         let (mut end, mut wrappings) = (start, vec![(0, self.table.root())]);
-        while end < limit {
+        while end < self.words.len() && goes_on(end, wrappings.len()) {
             let longer = advance(self.table, &wrappings, end == start, |_| self.words[end]);
             if longer.is_empty() {
                 break;

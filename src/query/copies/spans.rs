@@ -145,6 +145,9 @@ fn longest<'a>(passage: &'a Passage) -> impl Iterator<Item = (usize, usize, Vec<
             let mut latest = end + 1 - length;
             if !goes_on(latest) {
                 next = latest + 1;
+            } else if goes_on(next) {
+                // So it is all along a word that is repeated.
+                latest = next;
             }
             while next < latest {
                 let middle = next.midpoint(latest);

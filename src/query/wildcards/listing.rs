@@ -19,7 +19,7 @@ use crate::query::filter::Scopes;
 use crate::query::{Filter, Request, merge_sorted};
 use crate::text::Wildcards;
 
-/// A tally holds no more phrases than this. If there are more, it takes them a part at a time.
+/// A tally holds no more phrases than this, and fewer of long ones. If there are more, it takes them a part at a time.
 const MOST_TALLIED: usize = if cfg!(test) { 20 } else { 1 << 22 };
 /// Each descent's threshold is so many times lower than the last.
 const STEP: u64 = 4;
@@ -103,7 +103,7 @@ impl Listing<'_> {
                 return;
             } else {
                 (tally_cost, has_overflowed) =
-                    (anchor.cost * anchor.cost.div_ceil(MOST_TALLIED as u64), true);
+                    (anchor.cost * anchor.cost.div_ceil(self.most_tallied() as u64), true);
             }
         }
     }
@@ -153,6 +153,10 @@ impl Listing<'_> {
         }
     }
 
+    fn most_tallied(&self) -> usize {
+        MOST_TALLIED / self.matcher.codes.len().div_ceil(8)
+    }
+
     fn tally_in_parts(&self, anchor: &Anchor, partition: Partition) {
         if !self.tally(anchor, partition) {
             partition.split().for_each(|part| self.tally_in_parts(anchor, part));
@@ -161,14 +165,14 @@ impl Listing<'_> {
 
     /// Counts and offers the phrases of `partition` around the hits of `anchor`, unless they are too many.
     fn tally(&self, anchor: &Anchor, partition: Partition) -> bool {
-        // Threads meet the same phrases, so each has room for all that the sum has room for.
+        // Each part is counted alone and then added to the sums. Counting stops once either is too large.
         let (mut sums, summed) = (FxHashMap::<String, Count>::default(), AtomicUsize::new(0));
         let count = |shard: usize, positions: Vec<u32>| {
             let (mut counts, mut phrase) =
                 (FxHashMap::<String, (Count, DocumentId)>::default(), String::new());
             let shard_of_hits = &self.matcher.table().shards()[shard];
             for offset in shard_of_hits.stream.read_ahead(positions) {
-                if counts.len().max(summed.load(Ordering::Relaxed)) > MOST_TALLIED {
+                if counts.len().max(summed.load(Ordering::Relaxed)) > self.most_tallied() {
                     break;
                 }
                 self.matcher.show(Place { shard: shard as u32, offset }, &mut phrase);
@@ -186,7 +190,7 @@ impl Listing<'_> {
             counts.into_iter().for_each(|(phrase, (count, _))| *sums.entry(phrase).or_default() += count);
             summed.store(sums.len(), Ordering::Relaxed);
         });
-        let is_whole = sums.len() <= MOST_TALLIED;
+        let is_whole = sums.len() <= self.most_tallied();
         sums.into_iter().filter(|_| is_whole).for_each(|(phrase, count)| self.top.offer(phrase, count));
         is_whole
     }

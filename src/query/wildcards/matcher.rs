@@ -132,9 +132,18 @@ impl<'a> Matcher<'a> {
         let shard = &self.table().shards()[place.shard as usize];
         phrase.clear();
         if self.matching == Match::Exact {
-            let mut positions = (place.offset..).filter(|&position| shard.stream.word(position).is_word());
-            for (word, position) in text::words(&self.expansion.text).zip(&mut positions) {
-                phrase.extend([word.gap, &text::nfc(shard.stream.spelling(position))]);
+            let (stream, mut before) = (&shard.stream, "");
+            let positions = (place.offset..).filter(|&position| stream.word(position).is_word());
+            for (text::Word { gap, .. }, position) in text::words(&self.expansion.text).zip(positions) {
+                let word = stream.spelling(position);
+                // After an initial, it takes a line end to make a stop a break.
+                let has_break = position > place.offset && !stream.word(position - 1).is_word();
+                match has_break && text::break_in(before, gap, word).is_none() {
+                    true => phrase.push_str(&gap.replacen(char::is_whitespace, "\n", 1)),
+                    false => phrase.push_str(gap),
+                }
+                phrase.push_str(&text::nfc(word));
+                before = word;
             }
             return phrase.push_str(text::edges(&self.expansion.text).1);
         }

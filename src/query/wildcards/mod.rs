@@ -1,6 +1,6 @@
 //! Lists the phrases that fit a pattern with wildcards, with exact counts and in bounded memory.
 //!
-//! With one table, its commonest phrases are the answer. With several, they only give a threshold. Each table then
+//! With one table, its commonest phrases are the answer. With several, or by PMI, they only give a threshold. Each table then
 //! lists all that reach its share of that, and those are counted everywhere (Cao and Wang 2004).
 
 mod listing;
@@ -9,7 +9,7 @@ mod matcher;
 mod tests;
 mod top;
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
@@ -23,6 +23,8 @@ use top::{Measure, Partition, Wanted};
 
 /// A table lists no more phrases than this at a time, unless the limit is higher.
 const MOST_LISTED: usize = if cfg!(test) { 10 } else { 1 << 20 };
+/// So many of the commonest phrases give the threshold for an order by PMI.
+const PMI_SAMPLE: usize = if cfg!(test) { 4 } else { 1 << 14 };
 /// Every filler is taken to be in so many more documents, so that a word which was seen once does not lead.
 const PMI_PSEUDO_COUNT: u64 = 5;
 
@@ -69,8 +71,8 @@ pub struct PhraseCount {
     pub phrase: String,
     /// What [`Corpus::count_where`] gives for it.
     pub count: Count,
-    /// With [`PhraseOrder::Pmi`]: its documents, divided by five more than those of its filler. The filler is the phrase
-    /// without the words that all phrases of the pattern start and end with.
+    /// With [`PhraseOrder::Pmi`]: its documents, divided by five more than those of its filler. The filler is what
+    /// the stars stand for, or else the alternatives.
     pub pmi: Option<f64>,
 }
 
@@ -87,19 +89,14 @@ impl Corpus {
             ListPhrases { pattern: pattern.clone(), filter: options.filter.resolve(self)?, wanted };
         let mut first = First { corpus: self, pattern, options, measure, rows: Vec::new() };
 
-        // With no fixed word a phrase is its own filler, and PMI rises with its documents.
-        if options.order != PhraseOrder::Pmi || pattern.fixed_words() == (0, 0) {
-            let (Listed { phrases, is_cut }, tables) =
-                (self.ask(&request)?, self.index().tables().len() as u64);
-            if tables <= 1 || !is_cut {
-                return first.add(phrases).map(|()| first.finish());
-            }
-            let mut weights: Vec<u64> = phrases.into_iter().map(|(_, count)| measure.of(count).0).collect();
-            request.wanted.least = weights
-                .select_nth_unstable_by_key(options.limit, |&weight| Reverse(weight))
-                .1
-                .div_ceil(tables);
+        let by_pmi = options.order == PhraseOrder::Pmi;
+        request.wanted.most = request.wanted.most.max(if by_pmi { PMI_SAMPLE } else { 0 });
+        let (Listed { phrases, is_cut }, tables) = (self.ask(&request)?, self.index().tables().len() as u64);
+        first.add(phrases)?;
+        if !is_cut || tables <= 1 && !by_pmi {
+            return Ok(first.finish());
         }
+        request.wanted.least = first.take_threshold().div_ceil(tables).max(1);
         request.wanted.most = MOST_LISTED;
         let mut partitions = vec![Partition::ALL];
         while let Some(partition) = partitions.pop() {
@@ -130,12 +127,12 @@ struct First<'a> {
 }
 
 impl First<'_> {
-    /// `phrases` are new, and their counts are whole.
+    /// `phrases` are new.
     fn add(&mut self, phrases: Vec<(String, Count)>) -> Result<()> {
         let earlier = self.rows.len();
         self.rows.extend(phrases.into_iter().map(|(phrase, count)| PhraseCount { phrase, count, pmi: None }));
         if self.options.order == PhraseOrder::Pmi {
-            let (fixed, new) = (self.pattern.fixed_words(), &mut self.rows[earlier..]);
+            let (fixed, new) = (self.pattern.frame(), &mut self.rows[earlier..]);
             let fillers: Vec<&str> = new.iter().map(|row| filler(&row.phrase, fixed)).collect();
             let counts = self.corpus.count_where(&fillers, &self.options.filter)?;
             let everywhere = self.corpus.totals().documents;
@@ -153,6 +150,16 @@ impl First<'_> {
         });
         self.rows.truncate(self.options.limit + 1);
         Ok(())
+    }
+
+    /// Forgets the rows, whose counts may have been too low. Returns a count that each of the first phrases must reach.
+    fn take_threshold(&mut self) -> u64 {
+        let last = std::mem::take(&mut self.rows).pop();
+        last.map_or(0, |row| match row.pmi {
+            // A phrase has the highest PMI if its filler occurs nowhere else.
+            Some(pmi) => (PMI_PSEUDO_COUNT as f64 * pmi / (1.0 - pmi) * 0.999) as u64,
+            None => self.measure.of(row.count).0,
+        })
     }
 
     fn finish(mut self) -> (Vec<PhraseCount>, bool) {

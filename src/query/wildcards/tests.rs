@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
@@ -128,5 +129,20 @@ fn pmi_puts_a_word_that_belongs_with_the_pattern_first_in_any_layout() {
         let (rows, _) = corpus_of(&texts, shard_words).phrases(&"* rain".parse().unwrap(), &options).unwrap();
         let rows: Vec<_> = rows.iter().map(|row| (&*row.phrase, row.pmi)).collect();
         assert_eq!(rows, [("torrential rain", Some(4.0 / 9.0)), ("the rain", Some(9.0 / 54.0))]);
+    }
+}
+
+#[test]
+fn exact_rows_do_not_depend_on_the_layout_where_punctuation_reads_back_differently() {
+    let mut texts: Vec<String> = (0..30).map(|number| format!("w{number}. Smith of #of")).collect();
+    texts.extend(["J.\nSmith #go", "ended. Smith", "J.\nSmith #go"].repeat(6).into_iter().map(String::from));
+    let filter = Filter { matching: Match::Exact, ..Filter::default() };
+    for corpus in [5, 1_000_000].map(|shard_words| corpus_of(&texts, shard_words)) {
+        for (pattern, order, expected) in
+            [("*. Smith", PhraseOrder::Documents, "J.\nSmith"), ("#*", PhraseOrder::Pmi, "#of")]
+        {
+            let options = PhraseOptions { filter: filter.clone(), order, limit: 1 };
+            assert_eq!(corpus.phrases(&pattern.parse().unwrap(), &options).unwrap().0[0].phrase, expected);
+        }
     }
 }
