@@ -7,9 +7,9 @@ or elsewhere, and it still counts once.
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, wait
 from concurrent.futures import Future as Reply
-from concurrent.futures import wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import cycle, groupby
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
@@ -24,6 +24,8 @@ FAN_IN = 4
 """So many answers are merged at once, by a worker or in the end by the driver."""
 SHARDS_A_TASK = 16
 """A task answers for so many shards or tables at most, which bounds what is lost with a worker."""
+LARGE = 1 << 17
+"""A request of more bytes than this is sent straight to a worker."""
 ROLL_CALL = 1.0
 """The list of workers is kept for so many seconds."""
 BOARDING = 0.003
@@ -155,9 +157,7 @@ class Cluster:
         for seat, request, _ in passengers:
             by_seat.setdefault(seat, []).append(request)
         try:
-            parts = {seat: self._ask_together(seat, requests) for seat, requests in by_seat.items()}
-            # By way of the scheduler, large answers take twice as long.
-            gathered = self.client.gather(parts, direct=self.client.direct_to_workers is not False)
+            gathered = self._round_trip(by_seat)
         except BaseException as error:  # noqa: BLE001 - it is raised in the threads that asked
             for _, _, reply in passengers:
                 reply.set_exception(error)
@@ -165,6 +165,21 @@ class Cluster:
             for seat, _, reply in passengers:
                 reply.set_result([answers.pop(0) for answers in gathered[seat]])
         trip.set()
+
+    def _round_trip(self, by_seat: dict[Seat, list[Request]]) -> dict[Seat, list[list[bytes]]]:
+        # By way of the scheduler, large requests and answers take twice as long.
+        direct = self.client.direct_to_workers is not False
+
+        def attempt(scatters: bool) -> dict[Seat, list[list[bytes]]]:
+            parts = {seat: self._ask_together(seat, requests, scatters) for seat, requests in by_seat.items()}
+            gathered: dict[Seat, list[list[bytes]]] = self.client.gather(parts, direct=direct)
+            return gathered
+
+        if direct and any(len(request.encoded) > LARGE for requests in by_seat.values() for request in requests):
+            # What is sent straight to a worker dies with it, and Dask then cancels the tasks that need it.
+            with suppress(CancelledError, OSError):
+                return attempt(scatters=True)
+        return attempt(scatters=False)
 
     def _tasks(self, seat: Seat) -> list[tuple[str, Work]]:
         homes = self._current_homes()
@@ -181,9 +196,13 @@ class Cluster:
         by_table = groupby(shards, lambda shard: shard.table)
         return [(self.listings[table], [shard.number for shard in own]) for table, own in by_table]
 
-    def _ask_together(self, seat: Seat, requests: list[Request]) -> "list[Future[list[bytes]]]":
+    def _ask_together(self, seat: Seat, requests: list[Request], scatters: bool) -> "list[Future[list[bytes]]]":
         """A few parts, each with an answer to every request."""
         tasks = self._tasks(seat)
+        if scatters and tasks and tasks[0][0] != NOWHERE:
+            encoded = [request.encoded for request in requests]
+            scattered = self.client.scatter(encoded, workers=[tasks[0][0]], direct=True, hash=False)
+            requests = [Request(request.name, held) for request, held in zip(requests, scattered, strict=True)]
         with _large_arguments():
             # As the result of a task the requests leave the driver once, and Dask can make it again if it is lost.
             # That takes a round trip, which a few tasks do better without.

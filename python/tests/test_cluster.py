@@ -118,6 +118,12 @@ def test_a_worker_killed_during_a_request_changes_nothing(spread, index, kill_af
     assert answers(spread) == answers(index)
 
 
+def test_a_worker_killed_with_a_long_list_changes_nothing(spread, index, kill_after):
+    kill_after("answer", spread.path)
+    phrases = ["w1 w2 w3", "such as", "nothing of the kind"] * 20_000
+    assert spread.count(phrases).tolist() == index.count(phrases).tolist()
+
+
 def test_a_worker_killed_during_a_run_changes_nothing(spread, expected, tmp_path, kill_after):
     kill_after("answer", spread.path)
     spread.extract(CLASSES, tmp_path / "out")

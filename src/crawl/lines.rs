@@ -16,7 +16,12 @@ pub(crate) fn all_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// `text` without the spaces around it, and the byte order marks of files that were joined end to end.
+#[inline]
 pub(super) fn trim(text: &str) -> &str {
+    let is_kept = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_kept(text.as_bytes().first()) & is_kept(text.as_bytes().last()) {
+        return text;
+    }
     text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
 }
 

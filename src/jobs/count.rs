@@ -48,21 +48,23 @@ pub fn count(
         progress,
     );
 
-    // Every column is made, and those that were not asked for are cut off either end.
     let shown = usize::from(phrases.ids.is_none())..if overlaps.is_some() { 7 } else { 4 };
     sink.columns(&["id", "phrase", "documents", "occurrences", "ngrams", "found", "share"][shown.clone()])?;
     sink.rows(texts.len(), &|row, add| {
-        let (count, overlap) =
-            (counts[row], overlaps.as_ref().map(|overlaps| overlaps[row]).unwrap_or_default());
-        add(&[
-            phrases.id(row),
-            Text(texts[row]),
-            Integer(count.documents),
-            Integer(count.occurrences),
-            Integer(overlap.ngrams),
-            Integer(overlap.found),
-            Decimal(overlap.share(), 4),
-        ][shown.clone()]);
+        let Count { documents, occurrences } = counts[row];
+        let (id, text) = (phrases.id(row), Text(texts[row]));
+        match overlaps.as_ref().map(|overlaps| overlaps[row]) {
+            None => add(&[id, text, Integer(documents), Integer(occurrences)][shown.start..]),
+            Some(runs) => add(&[
+                id,
+                text,
+                Integer(documents),
+                Integer(occurrences),
+                Integer(runs.ngrams),
+                Integer(runs.found),
+                Decimal(runs.share(), 4),
+            ][shown.start..]),
+        }
     })
 }
 

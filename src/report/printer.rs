@@ -165,6 +165,24 @@ fn may_start_control(byte: u8) -> bool {
     (byte < b' ') | matches!(byte, 0x7f | 0xc2 | 0xe2)
 }
 
+/// Whether `text` has no quote, and no byte that [may start a control](may_start_control).
+#[inline]
+fn is_plain(text: &str) -> bool {
+    let all_plain = |bytes: &[u8]| {
+        !bytes.iter().fold(false, |found, &byte| found | may_start_control(byte) | (byte == b'"'))
+    };
+    let bytes = text.as_bytes();
+    // Most cells are short, and two stretches of a fixed length cover them with no loop.
+    let ends_are_plain =
+        |length: usize| all_plain(&bytes[..length]) & all_plain(&bytes[bytes.len() - length..][..length]);
+    match bytes.len() {
+        8..16 => ends_are_plain(8),
+        16..32 => ends_are_plain(16),
+        32..64 => ends_are_plain(32),
+        _ => all_plain(bytes),
+    }
+}
+
 /// Escapes every control character, where JSON asks only for those below the space.
 fn json_text(text: &str, out: &mut Vec<u8>) {
     if !text.bytes().fold(false, |found, byte| found | may_start_control(byte)) {
@@ -192,7 +210,10 @@ fn without_controls(text: &str) -> String {
 /// Quotes as CSV does, and puts an apostrophe before what a spreadsheet would take for a formula.
 #[inline]
 fn tsv_text(text: &str, out: &mut Vec<u8>) {
-    let is_plain = !text.bytes().fold(false, |found, byte| found | may_start_control(byte) | (byte == b'"'));
+    let is_plain = is_plain(text);
+    if is_plain && text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) {
+        return out.extend_from_slice(text.as_bytes());
+    }
     let text = if is_plain { text } else { &without_controls(text) };
     let needs_quotes = !is_plain && text.contains(['"', '\t', '\n']);
     if needs_quotes {
@@ -212,6 +233,18 @@ fn tsv_text(text: &str, out: &mut Vec<u8>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_odd_byte_is_found_at_any_place_of_any_length() {
+        for length in 0..70 {
+            assert!(is_plain(&"a".repeat(length)));
+            for (place, odd) in (0..length).flat_map(|place| ["\"", "\t", "\u{9b}"].map(|odd| (place, odd))) {
+                assert!(!is_plain(
+                    &["a".repeat(place), odd.to_owned(), "a".repeat(length - place - 1)].concat()
+                ));
+            }
+        }
+    }
 
     fn print(format: Format, texts: &[&str]) -> String {
         let mut printer = Printer::new(Vec::new(), "memory", format);

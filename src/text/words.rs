@@ -30,7 +30,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 /// Whether `text` has a word.
 #[inline]
 pub fn has_words(text: &str) -> bool {
-    text.contains(is_word_char)
+    text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) || text.contains(is_word_char)
 }
 
 /// What stands before the first word of `text` and after its last. With no word, both are all of it.
