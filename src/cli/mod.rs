@@ -73,7 +73,7 @@ enum Command {
     Fill(look::FillArguments),
     /// List the phrases that fit a pattern with wildcards, commonest first
     ///
-    /// * is any one word. walk*, *able and un*able are words that start or end so. (a|b c|) is one of several phrases,
+    /// A * is any one word. walk*, *able and un*able are words that start or end so. (a|b c|) is one of several phrases,
     /// here also none. No wildcard crosses the end of a sentence or a line.
     Phrases(look::PhrasesArguments),
     /// List every hit of phrases, with the text around it and the record that it is in

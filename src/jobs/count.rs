@@ -75,7 +75,7 @@ pub fn counts<S: AsRef<str> + Sync>(
     filter: &Filter,
     progress: &dyn Progress,
 ) -> Result<Vec<Count>> {
-    // Steps are as long as they can be while progress still shows, since each goes through every shard.
+    // Steps are as long as they can be while progress still shows, since each goes through every table.
     let step = if corpus.engine() == Engine::Tantivy { 1 << 8 } else { 1 << 22 };
     progress.stage(
         "Counting",

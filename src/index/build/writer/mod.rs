@@ -1,5 +1,8 @@
 //! The one writer of an index. It alone changes the manifest.
 
+mod outcome;
+mod tables;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
@@ -14,7 +17,6 @@ use super::draft::{self, Draft};
 use super::feed::{FileFeed, Pending};
 use super::identify::{Given, identify};
 use super::inspect::ListTexts;
-use super::merging::{Merge, MergePlan, MergePlanner};
 use super::names::{self, Names};
 use super::remote::{self, Builders, Inspector, Order};
 use super::task::{Task, build_shards};
@@ -22,58 +24,16 @@ use super::{BuildOptions, lock, plan, shard_writer};
 use crate::crawl::{Digest, Entry, Loss, Reader};
 use crate::error::At;
 use crate::index::ledger::{Place, Reading, Source, SourceId};
-use crate::index::listing::Listing;
-use crate::index::manifest::{self, Manifest, ManifestFile, Step, Summary, TableEntry};
+use crate::index::manifest::{self, Manifest, ManifestFile, Step, Summary};
 use crate::index::{Index, Shard, Totals, integrity};
 use crate::progress::{Amount, Progress};
 use crate::{Error, Result};
+use outcome::Forgotten;
+pub use outcome::Outcome;
 
 /// A task on another machine gets about so many bytes of files for each word of a shard, which fills a few shards.
 /// Its last shard is short, and all of it is done again if its machine fails.
 const TASK_BYTES_A_WORD: u64 = 16;
-
-/// What a build did.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// What the index now holds.
-    pub totals: Totals,
-    /// The sources that were read.
-    pub read: Vec<Source>,
-    /// How many files were in the index already, under this name or another.
-    pub known: u64,
-    /// How many were copies of another that was given.
-    pub copies: u64,
-    /// How many documents were added.
-    pub added: u64,
-    /// Files that have changed, and whose earlier documents were replaced.
-    pub replaced: Vec<PathBuf>,
-    /// Files that have changed for the worse, and whose earlier documents were kept.
-    pub refused: Vec<PathBuf>,
-    /// Whether more tables would have been merged with more memory.
-    pub merging_lacked_memory: bool,
-}
-
-impl Outcome {
-    /// Whether files were given, and none of them has a document.
-    pub fn found_nothing(&self) -> bool {
-        self.is_empty_handed(&self.read)
-    }
-
-    /// What [`Self::found_nothing`] says once these sources are `read`.
-    fn is_empty_handed<'a>(&self, read: impl IntoIterator<Item = &'a Source>) -> bool {
-        let most = read.into_iter().map(|source| source.reading.documents).max();
-        most == Some(0) && self.known == 0 && self.refused.is_empty()
-    }
-}
-
-/// What [`Writer::forget`] did.
-pub struct Forgotten {
-    /// How many documents the index lost.
-    pub documents: u64,
-    /// The other files that hold the same content as a forgotten one, and so keep its documents.
-    pub copies: BTreeSet<String>,
-}
 
 /// Adds to an index. If it is dropped, or its process is killed, the index keeps the shards committed so far.
 pub struct Writer {
@@ -271,69 +231,6 @@ impl Writer {
         let bytes =
             files.filter_map(|file| fs::metadata(names.folder.join(file)).ok()).map(|file| file.len()).sum();
         Ok(Outcome { totals: Totals::of(summary, bytes), ..self.outcome })
-    }
-
-    /// Merges those of the tables whose files are `wanted` that should be, and says whether there were any.
-    fn merge_tables(
-        &mut self,
-        wanted: impl Fn(&str) -> bool,
-        builders: Option<&dyn Builders>,
-        progress: &dyn Progress,
-    ) -> Result<bool> {
-        let Draft { manifest, names, options, .. } = &self.draft;
-        let mut tables = Listing::all(&names.folder, &manifest.summary)?;
-        tables.retain(|listing| wanted(&listing.table.file));
-        if tables.len() < 2 {
-            self.outcome.merging_lacked_memory = false;
-            return Ok(false);
-        }
-        let mut planner = MergePlanner {
-            names: names.clone(),
-            options: options.clone(),
-            tables,
-            in_tiers: !self.is_first_run,
-        };
-        let mut plan = MergePlan::default();
-        if let Some(builders) = builders {
-            planner.share_among(builders.machines()?);
-            remote::give(builders, [Order::PlanMerges(planner)].into_iter(), progress, |mut planned| {
-                plan = planned.swap_remove(0).1;
-                Ok(())
-            })?;
-        } else {
-            plan = planner.run(1)?;
-        }
-        let merges = plan.merges;
-        self.outcome.merging_lacked_memory = plan.lacks_memory;
-        if merges.is_empty() {
-            return Ok(false);
-        }
-        progress.stage("Merging tables", Amount::Steps(merges.iter().map(Merge::words).sum()));
-        match builders {
-            Some(builders) => {
-                remote::give(builders, merges.iter().cloned().map(Order::Merge), progress, |merged| {
-                    merged.into_iter().try_for_each(|(number, table)| {
-                        progress.advance(merges[number].words());
-                        self.commit_merged(table)
-                    })
-                })?
-            }
-            None => merges.iter().try_for_each(|merge| self.commit_merged(merge.run(progress)?))?,
-        }
-        self.sweep().map(|()| true)
-    }
-
-    /// Puts `merged` in the place of the tables that had its shards, and deletes those.
-    fn commit_merged(&mut self, merged: TableEntry) -> Result<()> {
-        let (tables, shards) =
-            (&mut self.draft.manifest.summary.tables, FxHashSet::from_iter(&merged.shards));
-        let is_replaced = |table: &mut TableEntry| table.shards.iter().any(|file| shards.contains(file));
-        let replaced: Vec<TableEntry> = tables.extract_if(.., is_replaced).collect();
-        tables.push(merged);
-        self.save()?;
-        // A sweep would also take the files of merges that are still running.
-        replaced.iter().for_each(|table| names::remove(&self.draft.names.folder.join(&table.file)));
-        Ok(())
     }
 
     /// Moves the sources that were read from the ledger to the outcome.
