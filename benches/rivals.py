@@ -231,7 +231,7 @@ def compare_counting(suchas: Path, plain: Path, index: Path, words: Path, lists:
                 for name, (given, size) in whole.items()
             },
             "Python": {name: ways["a list"] for name, ways in from_python.items()}
-            | {ONE: ways["one at a time"] for name, ways in from_python.items() if name == "present"},
+            | ({ONE: from_python["present"]["one at a time"]} if from_python else {}),
             "Two threads": bench("--threads", 2),
         }
 

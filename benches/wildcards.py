@@ -110,7 +110,9 @@ def compare_overlap(suchas: Path, plain: Path, index: Path, other: Path, words: 
     matches = sum(longest_matches(count, list(ids[first:last])) for first, last in bounds)
     theirs = (time.perf_counter() - start) * PASSAGES / INFINI_GRAM_PASSAGES
     print(f"`overlap` finds {found:,} spans in {ours:.2f} s. infini-gram finds {matches} in the first", end=" ")
-    print(f"{INFINI_GRAM_PASSAGES} passages, and would take {theirs:.0f} s for all: {theirs / ours:.0f}×.\n", flush=True)
+    print(
+        f"{INFINI_GRAM_PASSAGES} passages, and would take {theirs:.0f} s for all: {theirs / ours:.0f}×.\n", flush=True
+    )
 
 
 def main() -> None:

@@ -82,7 +82,9 @@ pub(super) fn take(corpus: &Corpus, limits: Limits) -> Result<(Vec<Usage>, u32)>
         false => None,
     };
     let least = filter.as_ref().map_or(1, |filter| filter.least);
-    Ok((corpus.ask(&Census { filter })?.0, least))
+    let Flat(mut usages) = corpus.ask(&Census { filter })?;
+    usages.retain(|usage| usage.all > 0);
+    Ok((usages, least))
 }
 
 /// Asks for a sketch of all stretches.
@@ -243,7 +245,8 @@ fn usages_of_words(lexemes: &[Lexeme], words: &[WordUsage]) -> Vec<Usage> {
             Usage { key: word, all: small + capital, inner: capital, quoted: 0, sentences },
             Usage { key: noun, all: as_noun, inner: 0, quoted: 0, sentences },
         ];
-        usages.extend(both.into_iter().filter(|usage| usage.all > 0));
+        // A word that is no noun here may be one in another part, and its sentences count then.
+        usages.extend(both.into_iter().filter(|usage| usage.all > 0 || usage.sentences != 0));
     }
     usages.sort_unstable_by_key(|usage| usage.key);
     usages.dedup_by(|more, sum| (more.key == sum.key).then(|| sum.add(*more)).is_some());
@@ -281,6 +284,16 @@ mod tests {
 
     use super::*;
     use crate::query::testing::{corpus_of, tiny_text};
+
+    #[test]
+    fn a_census_does_not_depend_on_the_shards() {
+        let texts = ["They saw nothing there", "He bought a saw.", "We saw them leave"];
+        let [one, many] = [1_000, 1].map(|words| take(&corpus_of(&texts, words), Limits::USUAL).unwrap().0);
+        let saw =
+            one.iter().find(|usage| usage.key == Key::of_hash(Lexeme::of("saw").stem_key(), Kind::Common));
+        assert!(saw.is_some_and(|saw| saw.all < 3 && saw.sentences() > saw.all), "{saw:?}");
+        assert_eq!(one, many);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(8))]
