@@ -119,7 +119,7 @@ def test_extract_writes_what_the_command_writes_and_run_repeats_it(tmp_path):
 
 def test_a_setting_may_be_a_dict_a_list_of_dicts_or_from_numpy(tmp_path):
     settings = {"paper": {"patterns": numpy.int64(21)}, "classes": [{"labels": "city"}]}
-    table = suchas.Index.sample().extract("city", tmp_path, set=settings)
+    table = suchas.Index.sample().extract("city", tmp_path, method="paper", set=settings)
     assert set(table["class"]) == {"city"}
     assert "\npatterns = 21\n" in (tmp_path / "experiment.toml").read_text()
 
