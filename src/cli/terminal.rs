@@ -2,22 +2,29 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use console::{StyledObject, style};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle, WeakProgressBar};
 
 use crate::progress::{Amount, Progress};
 use crate::report::inert;
 
+/// Where standard error is no terminal, a job logs its stages once it has run for so long. It logs a stage again each
+/// time that the second has passed.
+const LONG_JOB: Duration = Duration::from_secs(3);
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
 pub(super) struct Terminal {
     quiet: bool,
+    started: Instant,
     bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
-        Self { quiet, bar: Mutex::new(None) }
+        Self { quiet, started: Instant::now(), bar: Mutex::new(None) }
     }
 
     pub fn error(&self, message: &str) {
@@ -47,7 +54,7 @@ impl Terminal {
 
 impl Progress for Terminal {
     fn stage(&self, name: &str, total: Amount) {
-        if self.quiet || !io::stderr().is_terminal() {
+        if self.quiet {
             return;
         }
         let (length, template) = match total {
@@ -58,6 +65,14 @@ impl Progress for Terminal {
             Amount::Unknown => (0, "{spinner} {msg}, {elapsed}"),
         };
         self.end_stage();
+        if !io::stderr().is_terminal() {
+            let bar = ProgressBar::with_draw_target(Some(length), ProgressDrawTarget::hidden())
+                .with_message(inert(name));
+            let (watched, started) = (bar.downgrade(), self.started);
+            *self.bar() = Some(bar);
+            // The job matters more than its log, so it goes on if no thread can be had.
+            return drop(thread::Builder::new().spawn(move || log_stage(&watched, started)));
+        }
         let style = ProgressStyle::with_template(template).expect("the templates are well formed");
         let bar = ProgressBar::new(length)
             .with_style(style)
@@ -81,5 +96,37 @@ impl Progress for Terminal {
 
     fn warn(&self, message: &str) {
         self.say(style("warning:").yellow(), message);
+    }
+}
+
+/// Logs the stage of `bar` for as long as it lasts, in a job that has `started`.
+fn log_stage(bar: &WeakProgressBar, started: Instant) {
+    thread::sleep(LONG_JOB.saturating_sub(started.elapsed()));
+    while let Some(line) = bar.upgrade().map(|bar| log_line(&bar, started.elapsed())) {
+        drop(io::stderr().write_all(line.as_bytes()));
+        thread::sleep(LOG_INTERVAL);
+    }
+}
+
+fn log_line(bar: &ProgressBar, elapsed: Duration) -> String {
+    let share = (100 * bar.position()).checked_div(bar.length().unwrap_or(0)).filter(|&share| share > 0);
+    let share = share.map(|share| format!(", {}%", share.min(100))).unwrap_or_default();
+    format!("stage: {}{share} (after {} s)\n", bar.message(), elapsed.as_secs())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_logged_stage_says_how_far_it_is_if_that_is_known() {
+        let line = |length, done| {
+            let bar = ProgressBar::with_draw_target(Some(length), ProgressDrawTarget::hidden());
+            log_line(&bar.with_message("Ranking").with_position(done), Duration::from_secs(33))
+        };
+        assert_eq!(
+            [line(8, 2), line(0, 0)],
+            ["stage: Ranking, 25% (after 33 s)\n", "stage: Ranking (after 33 s)\n"]
+        );
     }
 }
