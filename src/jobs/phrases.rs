@@ -95,24 +95,12 @@ impl PhraseFile {
             let lines: String = typed::all_lines(&content).flat_map(|(_, line)| [line, "\n"]).collect();
             return Self::of_records(Reader::from_bytes("phrases.jsonl", lines, &options), path, progress);
         }
-        let column = typed::column_in(&content, path, text_field);
-        let has_columns = first.contains('\t')
-            || ["csv", "tsv"].into_iter().any(is_named) && first.contains(typed::DELIMITERS);
-        if are_passages && text_field.is_none() && (!matches!(column, Ok(None)) || has_columns) {
-            let header = first.to_lowercase();
-            let titles = ["text", "passage", "phrase"].into_iter().filter(|title| {
-                header.split(typed::DELIMITERS).any(|cell| cell.trim_matches(['"', ' ']) == *title)
-            });
-            let titled =
-                titles.map(|title| typed::column_in(&content, path, Some(title))).find_map(Result::transpose);
-            return titled.map(|column| Ok(Self(Content::Records(column?)))).unwrap_or_else(|| {
-                Err(Error::input(format!(
-                    "{} has several columns, and none is called text. Name the one with the passages with --text-field. It starts with {:?}",
-                    typed::shown(path).display(),
-                    first.chars().take(200).collect::<String>()
-                )))
-            });
-        }
+        let column = match text_field {
+            None if are_passages => {
+                typed::passages_in(&content, path, ["csv", "tsv"].into_iter().any(is_named))
+            }
+            title => typed::column_in(&content, path, title),
+        };
         match (column?, text_field) {
             (Some(column), _) => return Ok(Self(Content::Records(column))),
             (None, Some(field)) => {

@@ -118,13 +118,14 @@ impl Corpus {
         requests.par_iter().zip(&answers).map(merge).collect()
     }
 
-    /// Into how many requests to tables a list of so many `items` is best cut, for all machines to have work.
-    pub(super) fn crew(&self, items: usize) -> Result<usize> {
+    /// How many of so many `items` each request to the tables should have, for all machines to have work. At least one.
+    pub(super) fn share(&self, items: usize) -> Result<usize> {
         const WORTH_A_MACHINE: usize = if cfg!(test) { 4 } else { 1 << 12 };
-        match self.cluster.as_ref().filter(|_| items >= 2 * WORTH_A_MACHINE) {
-            Some(cluster) => Ok(cluster.crew()?.clamp(1, items / WORTH_A_MACHINE)),
-            None => Ok(1),
-        }
+        let requests = match self.cluster.as_ref().filter(|_| items >= 2 * WORTH_A_MACHINE) {
+            Some(cluster) => cluster.crew()?.clamp(1, items / WORTH_A_MACHINE),
+            None => 1,
+        };
+        Ok(items.div_ceil(requests).max(1))
     }
 
     /// Runs `work`, whose rayon tasks ask many small requests. On a cluster they mostly wait, so they get a thread

@@ -38,7 +38,7 @@ impl Corpus {
             return Ok(count_in(tables, phrases));
         }
         let (filter, engine) = (filter.resolve(self)?, self.engine());
-        let shares = phrases.par_chunks(phrases.len().div_ceil(self.crew(phrases.len())?));
+        let shares = phrases.par_chunks(self.share(phrases.len())?);
         let request = |some| CountPhrases { phrases: Texts::new(some), filter: filter.clone(), engine };
         let mut counts = self.ask_each(&shares.map(request).collect::<Vec<_>>())?.concat();
         // An index with no table has said nothing.

@@ -44,7 +44,7 @@ impl Corpus {
         let sides =
             rows.iter().flat_map(|&row| [&patterns[row as usize].left, &patterns[row as usize].right]);
         let sides = Batch::new(&sides.collect::<Vec<_>>());
-        let share = columns.len().div_ceil(self.crew(columns.len())?).max(1);
+        let share = self.share(columns.len())?;
         let request = |(number, columns): (usize, &[u32])| CountGrid {
             sides: sides.clone(),
             instances: columns

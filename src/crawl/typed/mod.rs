@@ -94,6 +94,30 @@ pub(crate) fn column_in(text: &str, path: &Path, title: Option<&str>) -> Result<
     table::phrases(text, title).map_err(|(line, cause)| at_line(path, line, cause))
 }
 
+/// The passages in `text`, which was read from `path`, if it has several columns. None is guessed: it must have a
+/// usual title. If the file `is_named_table`, any delimiter in its first line makes columns.
+pub(crate) fn passages_in(text: &str, path: &Path, is_named_table: bool) -> Result<Option<Column>> {
+    let first = lines(text).next().map_or("", |(_, line)| line);
+    let has_columns = first.contains('\t') || is_named_table && first.contains(DELIMITERS);
+    if !has_columns && matches!(column_in(text, path, None), Ok(None)) {
+        return Ok(None);
+    }
+    let header = first.to_lowercase();
+    let is_title =
+        |title: &&str| header.split(DELIMITERS).any(|cell| cell.trim_matches(['"', ' ']) == *title);
+    let mut columns = ["text", "passage", "phrase"]
+        .into_iter()
+        .filter(is_title)
+        .map(|title| column_in(text, path, Some(title)));
+    columns.find(|column| !matches!(column, Ok(None))).unwrap_or_else(|| {
+        Err(Error::input(format!(
+            "{} has several columns, and none is called text. Name the one with the passages with --text-field. It starts with {:?}",
+            shown(path).display(),
+            first.chars().take(200).collect::<String>()
+        )))
+    })
+}
+
 /// A gold list: an entity a line, with tabs before its aliases, whatever stands there in the file.
 pub(crate) fn read_entities(path: &Path) -> Result<String> {
     entities::with_tabs(read_text(path)?).map_err(|(line, cause)| at_line(path, line, cause))

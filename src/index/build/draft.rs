@@ -104,8 +104,7 @@ impl Draft {
         }
         // A shard that loses its table, and is too large to be sorted again as it is, is rebuilt as smaller ones.
         let (summary, memory) = (&self.manifest.summary, self.options.fitted(1)?.memory);
-        let broken =
-            summary.tables.iter().filter(|table| table.shards.iter().any(|file| files.contains(file)));
+        let broken = summary.tables.iter().filter(|table| has_any(table, files));
         let affected: BTreeSet<&String> = broken.flat_map(|table| &table.shards).collect();
         let is_rebuilt = |entry: &&ShardEntry| {
             files.contains(&entry.file)
@@ -150,8 +149,7 @@ impl Draft {
         let Manifest { summary, ledger, .. } = &mut self.manifest;
         summary.shards.retain(|entry| !files.contains(&entry.file));
         ledger.holdings.retain(|file, _| !files.contains(file));
-        let is_broken = |table: &mut TableEntry| table.shards.iter().any(|file| files.contains(file));
-        let broken: Vec<TableEntry> = summary.tables.extract_if(.., is_broken).collect();
+        let broken: Vec<TableEntry> = summary.tables.extract_if(.., |table| has_any(table, files)).collect();
         steps.iter().for_each(|step| self.manifest.apply(step));
         broken.iter().try_for_each(|table| self.break_up(table, progress))
     }
@@ -182,6 +180,11 @@ impl Draft {
         self.manifest.summary.tables.extend(tables);
         Ok(())
     }
+}
+
+/// Whether `table` has any of the shards in `files`.
+fn has_any(table: &TableEntry, files: &BTreeSet<String>) -> bool {
+    table.shards.iter().any(|file| files.contains(file))
 }
 
 /// Those documents of `shards` that are `wanted`, given their shard and their number.

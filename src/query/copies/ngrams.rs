@@ -38,8 +38,7 @@ impl Corpus {
         filter: &Filter,
     ) -> Result<Vec<Overlap>> {
         text::check_lengths(passages)?;
-        let (filter, share) =
-            (filter.resolve(self)?, passages.len().div_ceil(self.crew(passages.len())?).max(1));
+        let (filter, share) = (filter.resolve(self)?, self.share(passages.len())?);
         let request = |some| FindNgrams { passages: Texts::new(some), words, filter: filter.clone() };
         let found = self.ask_each(&passages.chunks(share).map(request).collect::<Vec<_>>())?;
         let overlap = |runs: &Vec<bool>| Overlap {

@@ -43,7 +43,7 @@ impl Corpus {
         min_words: NonZeroUsize,
     ) -> Result<Vec<Span<'a>>> {
         text::check_lengths(passages)?;
-        let share = passages.len().div_ceil(self.crew(passages.len())?).max(1);
+        let share = self.share(passages.len())?;
         let request =
             |(number, some)| FindSpans { passages: Texts::new(some), first: number * share, min_words };
         let requests: Vec<FindSpans> = passages.chunks(share).enumerate().map(request).collect();
