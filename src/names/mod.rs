@@ -5,6 +5,7 @@
 
 mod census;
 mod cues;
+mod factuality;
 mod fill;
 mod finder;
 mod key;
@@ -14,10 +15,12 @@ mod sentences;
 mod sketch;
 mod slots;
 mod spans;
+mod unindexed;
 mod words;
 
 pub(crate) use census::{Spell, Usage};
 pub(crate) use cues::{Shape, for_each_cue};
+pub(crate) use factuality::{Factuality, FactualityCue};
 pub use fill::{FillOptions, Filler, fill};
 pub(crate) use finder::Name;
 pub(crate) use key::{Key, Kind, without_article};
@@ -26,7 +29,8 @@ pub(crate) use lists::{Names, past_aside};
 pub(crate) use sentences::{Gap, Mark, Reader, Sentence, Word};
 pub(crate) use slots::{Slots, spelling};
 pub(crate) use spans::{MOST_WORDS, is_opening};
-pub(crate) use words::{Lexeme, Role, mix};
+pub(crate) use unindexed::proper_names;
+pub(crate) use words::{Lexeme, Role, mix, word_key};
 
 use crate::query::Handler;
 
