@@ -14,6 +14,10 @@ pub use crate::text::{symbols, words};
 /// Whole commands, which give their tables to a [`RowSink`].
 pub mod jobs {
     pub use crate::jobs::classes::{Plan, extract, list};
+    pub use crate::jobs::events::{
+        decode_model, encode_model, extract_files, extract_matching, extract_texts, parse_labelled,
+        pattern_table,
+    };
     pub use crate::jobs::experiment::ExperimentFile;
     pub use crate::jobs::{
         CountOptions, Info, Phrases, Workload, count, counts, fill, grid, handler, index_on, locate, overlap,

@@ -30,8 +30,25 @@
 //! # Ok::<(), suchas::Error>(())
 //! ```
 //!
+//! [`learn_events`] gives a model of who did what, and an [`EventExtractor`] applies it:
+//!
+//! ```
+//! use suchas::{EventExtractor, EventMethod, EventSettings, Material, Role, Silent};
+//!
+//! let role = |name: &str, seed: &str| Role { name: name.into(), seeds: vec![seed.into()], ..Role::default() };
+//! let roles = vec![role("buyer", "<X> acquired"), role("bought", "acquired <X>")];
+//! let settings = EventSettings { roles, ..EventSettings::default() };
+//! # let settings = EventSettings { wordnet: "tests/fixtures/wordnet".into(), ..settings };
+//! let model = suchas::learn_events(&settings, EventMethod::Baseline, Material::default(), &Silent)?;
+//!
+//! let found = EventExtractor::new(model)?.extract("Acme acquired Zed. Acme never acquired Yon.");
+//! let rows: Vec<_> = found.iter().map(|found| (found.event, found.role, found.filler.as_str())).collect();
+//! assert_eq!(rows, [(1, 0, "Acme"), (1, 1, "Zed")]);
+//! # Ok::<(), suchas::Error>(())
+//! ```
+//!
 //! Work runs on the rayon pool that it is called in. Later releases may add options, so end a literal of them with
-//! `..Default::default()`. Fetching, event roles and experiments are commands only.
+//! `..Default::default()`. Fetching and experiments are commands only.
 
 mod classes;
 mod cli;
@@ -56,7 +73,13 @@ pub use classes::{
 };
 pub use crawl::ReadOptions;
 pub use error::{Error, Result};
+pub use events::{
+    Extraction as EventFiller, Extractor as EventExtractor, Labelled, Method as EventMethod,
+    Model as EventModel, Origin as RuleOrigin, Review as ReviewSettings, Role, Rule,
+    Settings as EventSettings, Story, Web as WebSettings,
+};
 pub use index::{BuildOptions, Count, Totals};
+pub use jobs::events::{Material, learn as learn_events, read_labelled};
 pub use jobs::{index as build, upgrade};
 pub use names::{FillOptions, Filler, fill};
 pub use progress::{Amount, Progress, Silent};

@@ -33,8 +33,8 @@ const SHORT_PHRASE: usize = 1000;
 /// With a `dask.distributed` client, its workers answer for the tables and the shards.
 #[pyclass(frozen, module = "suchas")]
 pub struct Index {
-    corpus: Corpus,
-    threads: Option<NonZeroU16>,
+    pub(crate) corpus: Corpus,
+    pub(crate) threads: Option<NonZeroU16>,
     client: Option<Py<PyAny>>,
     is_sample: bool,
 }

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod cluster;
+mod events;
 mod experiments;
 mod index;
 mod job;
@@ -84,6 +85,8 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 mod _suchas {
     #[pymodule_export]
     use super::cluster::{OpenTable, answer, carry_out, merge};
+    #[pymodule_export]
+    use super::events::{EventModel, learn_events};
     #[pymodule_export]
     use super::{Index, build, command, results::Count, upgrade};
 

@@ -12,12 +12,14 @@ __all__ = [
     "BUILD",
     "VERSION",
     "Count",
+    "EventModel",
     "Index",
     "OpenTable",
     "answer",
     "build",
     "carry_out",
     "command",
+    "learn_events",
     "merge",
     "upgrade",
 ]
@@ -191,6 +193,35 @@ class Index:
 
 def upgrade(index: _Path, *, memory: int | str | None = None, threads: int | None = None) -> Index: ...
 def command(arguments: Sequence[str]) -> int: ...
+
+# Event roles.
+
+def learn_events(
+    domain: _Path | dict[str, Any],
+    index: Index | None = None,
+    *,
+    labelled: _Path | Iterable[dict[str, Any]] | None = None,
+    patterns: _Path | None = None,
+    method: Literal["baseline", "paper", "full"] = "full",
+    set: dict[str, Any] | None = None,
+    threads: int | None = None,
+) -> EventModel: ...
+
+@final
+class EventModel:
+    def __new__(
+        cls,
+        path: _Path,
+        *,
+        min_probability: float | None = None,
+        wordnet: _Path | None = None,
+        threads: int | None = None,
+    ) -> EventModel: ...
+    def save(self, path: _Path) -> None: ...
+    def patterns(self) -> Table: ...
+    def extract(self, texts: _Texts) -> Table: ...
+    def extract_files(self, paths: _Paths, *, text_field: str | None = None, url_field: str | None = None) -> Table: ...
+    def extract_matching(self, index: Index, query: str) -> Table: ...
 
 # The workers' side of a cluster.
 

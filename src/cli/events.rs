@@ -6,8 +6,8 @@ use clap::{Args, Subcommand};
 
 use super::session::{Session, Status};
 use crate::crawl::ReadOptions;
-use crate::events::{Method, Settings};
-use crate::jobs::events::{self, Loaded, Material};
+use crate::events::{Extractor, Method, Model, Settings};
+use crate::jobs::events::{self, Material};
 use crate::jobs::experiment::ExperimentFile;
 use crate::progress::Progress;
 use crate::query::Corpus;
@@ -78,10 +78,14 @@ impl LearnArguments {
         let Self { domain, labelled, patterns, method, out, overrides } = self;
         let settings: Settings = ExperimentFile::read(&domain, None, &overrides)?.keys()?.rest()?;
         let out = out.unwrap_or_else(|| Path::new("out").join(domain.file_stem().unwrap_or_default()));
+        let documents = match &labelled {
+            Some(path) => events::read_labelled(path, &settings.roles, &session.terminal)?,
+            None => Vec::new(),
+        };
         let learn = |corpus: Option<&Corpus>| {
-            let material = Material { labelled: labelled.as_deref(), patterns: patterns.as_deref(), corpus };
-            session
-                .print_table(|sink| events::learn(&settings, method, material, &out, sink, &session.terminal))
+            let material = Material { labelled: &documents, patterns: patterns.as_deref(), corpus };
+            let model = events::learn_into(&out, &settings, method, material, &session.terminal)?;
+            session.print_table(|sink| events::pattern_table(&model.roles, &model.rules, sink))
         };
         let (classifies, index) = (method == Method::Full && labelled.is_some(), &session.common.index);
         let reads_index = method != Method::Baseline && !(classifies && settings.web.background_words == 0);
@@ -132,16 +136,18 @@ struct ExtractArguments {
 impl ExtractArguments {
     fn run(self, session: &Session) -> Result<Status> {
         let Self { model, paths, query, min_probability, text_field, url_field, wordnet } = self;
-        let (model, progress) =
-            (Loaded::open(&model, wordnet.as_deref(), min_probability)?, &session.terminal);
+        let mut model = Model::open(&model, wordnet.as_deref())?;
+        model.min_probability = min_probability.unwrap_or(model.min_probability);
+        let (extractor, progress) = (Extractor::new(model)?, &session.terminal);
         if let Some(query) = query {
             return session.with_corpus(|corpus| {
-                session.print_table(|sink| model.extract_matching(&corpus, &query, sink, progress))
+                session
+                    .print_table(|sink| events::extract_matching(&extractor, &corpus, &query, sink, progress))
             });
         }
         let (options, mut complete) = (ReadOptions { text_field, url_field, ..ReadOptions::default() }, true);
         session.print_table(|sink| {
-            model.extract_files(&paths, &options, sink, progress).map(|all| complete = all)
+            events::extract_files(&extractor, &paths, &options, sink, progress).map(|all| complete = all)
         })?;
         Ok(if complete { Status::Done } else { Status::IncompleteInput })
     }

@@ -1,13 +1,18 @@
-//! The web step: new patterns from unlabelled text, by how they stand to the known ones.
+//! The web step, or pattern expansion: new patterns from unlabelled text, by how they stand to the known ones.
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::extraction::{MAX_SENTENCES, Matcher, Origin, Rule};
+use super::extraction::content_words;
+use super::rules::{Hit, Matcher, Origin, Rule};
 use super::settings::Settings;
-use super::syntax::{Parser, Sentence, Token};
-use super::tally::{Tallies, Tally, rlogf};
+use super::statistics::{PatternCounts, Statistics, rlogf};
+use super::syntax::{Parser, Sentence, Token, is_infinitival};
 use super::wordnet::{Sense, WordNet};
 use crate::Result;
+use crate::names::{FactualityCue, word_key};
+use crate::text::SLOT;
 
 /// Ranking by agreement keeps a pattern that agrees with the known ones so often,
 const MIN_AGREEMENTS: u64 = 3;
@@ -19,48 +24,45 @@ const MIN_FITTING: f64 = 0.2;
 const UNRELATED: f64 = 0.3;
 
 /// The patterns of a domain's unlabelled texts.
-pub struct Survey<'a> {
+pub struct Expansion<'a> {
     settings: &'a Settings,
     wordnet: &'a WordNet,
     known: &'a [Rule],
-    tallies: Tallies,
+    statistics: Statistics,
     /// The share of all extractions that are in a sentence with a known pattern.
     relevant_share: f64,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Expansion<'a> {
     /// A sentence is relevant if a known pattern extracts from it, and a noun fills a role if one extracts it
     /// from another sentence of its text.
     pub(super) fn new(
         settings: &'a Settings,
-        parser: &'a Parser,
+        parser: &'a Arc<Parser>,
         known: &'a [Rule],
         texts: &[String],
     ) -> Result<Self> {
-        let matcher = Matcher::new(&settings.roles, known, parser)?;
-        let tallies = Tallies::of(texts, |tallies, text| {
-            let mut rest = parser.parse(text).peekable();
-            while rest.peek().is_some() {
-                count(&rest.by_ref().take(MAX_SENTENCES).collect::<Vec<_>>(), &matcher, tallies);
-            }
+        let matcher = Matcher::new(&settings.roles, known, parser.clone())?;
+        let statistics = Statistics::of(texts, |statistics, text| {
+            parser.passages(text).for_each(|passage| count(&passage, &matcher, statistics));
         });
-        let total = |count: fn(&Tally) -> u64| tallies.0.values().map(count).sum::<u64>() as f64;
-        let relevant_share = total(|tally| tally.relevant) / total(|tally| tally.extractions).max(1.0);
-        Ok(Self { settings, wordnet: &parser.wordnet, known, tallies, relevant_share })
+        let total = |count: fn(&PatternCounts) -> u64| statistics.0.values().map(count).sum::<u64>() as f64;
+        let relevant_share = total(|counts| counts.relevant) / total(|counts| counts.extractions).max(1.0);
+        Ok(Self { settings, wordnet: &parser.wordnet, known, statistics, relevant_share })
     }
 
     /// How many distinct patterns the texts have.
     pub fn patterns(&self) -> usize {
-        self.tallies.0.len()
+        self.statistics.0.len()
     }
 
     /// The known rules, with the template and the number of extractions that the texts show for a given one.
     pub fn known(&self) -> Vec<Rule> {
         let seen = |rule: &Rule| {
-            let tally = self.tallies.0.get(&rule.pattern).filter(|_| rule.origin == Origin::Given)?;
+            let counts = self.statistics.0.get(&rule.pattern).filter(|_| rule.origin == Origin::Given)?;
             Some(Rule {
                 probability: rule.probability,
-                ..tally.rule(&rule.pattern, rule.role, rule.origin, affinity(tally, rule.role))
+                ..counts.rule(&rule.pattern, rule.role, rule.origin, affinity(counts, rule.role))
             })
         };
         self.known.iter().map(|rule| seen(rule).unwrap_or_else(|| rule.clone())).collect()
@@ -68,12 +70,12 @@ impl<'a> Survey<'a> {
 
     /// The paper's ranking: new patterns that keep company with the known ones, by semantic affinity.
     pub fn by_affinity(&self) -> Vec<Rule> {
-        self.tallies.rank(|pattern, tally, role| {
-            let score = affinity(tally, role);
+        self.statistics.rank(|pattern, counts, role| {
+            let score = affinity(counts, role);
             let passes =
-                score > self.settings.web.min_affinity && score > rlogf(tally.other, tally.extractions);
-            (passes && self.is_candidate(tally) && self.is_new(pattern, role))
-                .then(|| self.rule(pattern, tally, role, score))
+                score > self.settings.web.min_affinity && score > rlogf(counts.other, counts.extractions);
+            (passes && self.is_candidate(counts) && self.is_new(pattern, role))
+                .then(|| self.rule(pattern, counts, role, score))
         })
     }
 
@@ -86,29 +88,50 @@ impl<'a> Survey<'a> {
     /// candidates in the paper's sense.
     pub fn by_agreement(&self) -> Vec<Rule> {
         let known: FxHashSet<Sense> = self.known.iter().flat_map(|rule| self.senses(&rule.pattern)).collect();
-        self.tallies.rank(|pattern, tally, role| {
-            let right = tally.right[role];
+        let wants_unreal = self.known.iter().any(|rule| self.is_unreal(&rule.pattern));
+        self.statistics.rank(|pattern, counts, role| {
+            let may_fill = |role| !self.is_shaped_for_rival(pattern, counts.template, role);
+            let right = counts.right[role];
             if right < MIN_AGREEMENTS
-                || tally.right.iter().any(|&rival| rival > right)
+                || !may_fill(role)
+                || counts.right.iter().enumerate().any(|(rival, &more)| more > right && may_fill(rival))
+                || self.is_unreal(pattern) && !wants_unreal
                 || !self.is_new(pattern, role)
             {
                 return None;
             }
             let mut rule =
-                Some(self.rule(pattern, tally, role, 0.0)).filter(|rule| rule.probability >= MIN_TRUST)?;
+                Some(self.rule(pattern, counts, role, 0.0)).filter(|rule| rule.probability >= MIN_TRUST)?;
             if !self.senses(pattern).any(|sense| known.contains(&sense)) {
-                let selects = tally.fitting[role] as f64 >= MIN_FITTING * tally.extractions as f64;
+                let selects = counts.fitting[role] as f64 >= MIN_FITTING * counts.extractions as f64;
                 rule.probability =
-                    (selects && self.is_candidate(tally)).then_some(rule.probability * UNRELATED)?;
+                    (selects && self.is_candidate(counts)).then_some(rule.probability * UNRELATED)?;
             }
             Some(Rule { score: rule.probability * libm::log2(right as f64), ..rule })
         })
     }
 
-    /// The commonest sense of each noun and verb of a pattern. Its auxiliaries and prepositions are short.
+    /// Whether the grammar of `pattern` speaks for another role of the same classes, and not for `role`: if
+    /// `<X> was acquired` finds what is bought, `<X> was purchased` finds no buyer.
+    fn is_shaped_for_rival(&self, pattern: &str, template: &str, role: usize) -> bool {
+        let roles = &self.settings.roles;
+        let has_shape = |rule: &&Rule| {
+            self.statistics.0.get(&rule.pattern).is_some_and(|counts| counts.template == template)
+                && (!template.contains("Prep") || preposition(&rule.pattern) == preposition(pattern))
+        };
+        let shaped: Vec<usize> = self.known.iter().filter(has_shape).map(|rule| rule.role).collect();
+        !shaped.contains(&role) && shaped.iter().any(|&rival| roles[rival].classes == roles[role].classes)
+    }
+
+    /// Whether a pattern tells of a plan or a failure, as `to buy <X>` and `<X> abandoned purchase` do.
+    fn is_unreal(&self, pattern: &str) -> bool {
+        self.statistics.0.get(pattern).is_some_and(|counts| is_infinitival(counts.template))
+            || content_words(pattern).any(|word| FactualityCue::of(word_key(word)).is_some())
+    }
+
+    /// The commonest sense of each noun and verb of a pattern.
     fn senses(&self, pattern: &str) -> impl Iterator<Item = Sense> {
-        let words = pattern.split(' ').filter(|word| word.len() > 2 && !matches!(*word, "was" | "had"));
-        let lemmas = words.filter_map(|word| {
+        let lemmas = content_words(pattern).filter_map(|word| {
             self.wordnet.lemmas(word).into_iter().flatten().max_by_key(|lemma| lemma.frequency)
         });
         lemmas.filter_map(|lemma| lemma.senses.first().copied())
@@ -116,17 +139,17 @@ impl<'a> Survey<'a> {
 
     /// Known patterns miss most fillers, so even they agree with one another only so often. A new pattern is
     /// trusted as far as it comes near that, and the more so the more agreements it has.
-    fn rule(&self, pattern: &str, tally: &Tally, role: usize, score: f64) -> Rule {
+    fn rule(&self, pattern: &str, counts: &PatternCounts, role: usize, score: f64) -> Rule {
         let known = self.known.iter().filter(|rule| rule.role == role);
         let (mut right, mut fitting, mut trust) = (1.0, 1.0, 0.0);
-        for (rule, tally) in known.filter_map(|rule| Some((rule, self.tallies.0.get(&rule.pattern)?))) {
-            right += tally.right[role] as f64;
-            fitting += tally.fitting[role] as f64;
-            trust += tally.fitting[role] as f64 * rule.probability;
+        for (rule, counts) in known.filter_map(|rule| Some((rule, self.statistics.0.get(&rule.pattern)?))) {
+            right += counts.right[role] as f64;
+            fitting += counts.fitting[role] as f64;
+            trust += counts.fitting[role] as f64 * rule.probability;
         }
-        let support = tally.right[role] as f64 / (tally.right[role] + 1) as f64;
-        let probability = trust / fitting * (tally.precision(role) * fitting / right).min(1.0) * support;
-        Rule { probability, ..tally.rule(pattern, role, Origin::Web, score) }
+        let support = counts.right[role] as f64 / (counts.right[role] + 1) as f64;
+        let probability = trust / fitting * (counts.precision(role) * fitting / right).min(1.0) * support;
+        Rule { probability, ..counts.rule(pattern, role, Origin::Web, score) }
     }
 
     /// Whether `role` gains patterns, and lacks this one.
@@ -137,18 +160,18 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether a pattern shares sentences with the known ones, and its PMI with them is high enough.
-    fn is_candidate(&self, tally: &Tally) -> bool {
-        libm::log2(tally.relevant as f64 / tally.extractions as f64 / self.relevant_share)
+    fn is_candidate(&self, counts: &PatternCounts) -> bool {
+        libm::log2(counts.relevant as f64 / counts.extractions as f64 / self.relevant_share)
             > self.settings.web.min_pmi
     }
 }
 
-fn count(sentences: &[Sentence], matcher: &Matcher, tallies: &mut Tallies) {
+fn count(sentences: &[Sentence], matcher: &Matcher, statistics: &mut Statistics) {
     // The first and the last sentence from which each noun is extracted for each role.
     let mut extracted: FxHashMap<(&str, usize), [usize; 2]> = FxHashMap::default();
     let mut relevant = vec![false; sentences.len()];
     for (index, sentence) in sentences.iter().enumerate() {
-        for (rule, _, head) in matcher.matches(sentence) {
+        for Hit { rule, head, .. } in matcher.hits(sentence) {
             extracted.entry((&sentence.tokens[head].lemma, rule.role)).or_insert([index; 2])[1] = index;
             relevant[index] = true;
         }
@@ -157,12 +180,17 @@ fn count(sentences: &[Sentence], matcher: &Matcher, tallies: &mut Tallies) {
         let fills = |noun: &Token, role| {
             extracted.get(&(noun.lemma.as_str(), role)).is_some_and(|ends| *ends != [index; 2])
         };
-        tallies.count(sentence, relevant[index], matcher, fills);
+        statistics.count(sentence, relevant[index], matcher, fills);
     }
 }
 
-fn affinity(tally: &Tally, role: usize) -> f64 {
-    rlogf(tally.fitting[role], tally.extractions)
+/// That of a pattern such as `sale of <X>`.
+fn preposition(pattern: &str) -> Option<&str> {
+    pattern.strip_suffix(SLOT)?.split_whitespace().next_back()
+}
+
+fn affinity(counts: &PatternCounts, role: usize) -> f64 {
+    rlogf(counts.fitting[role], counts.extractions)
 }
 
 /// The rules for the first `patterns` distinct patterns of `ranked`.

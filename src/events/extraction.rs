@@ -1,71 +1,22 @@
-//! A learned model, and how it is applied to a text.
+//! Fillers, and how those of one document are grouped into events.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::classifier::Classifier;
-use super::roles::{Restriction, Role};
-use super::score::Matching;
-use super::settings::Settings;
-use super::syntax::{Parser, Sentence, normalise};
-use crate::Result;
-
-/// A longer document is taken as several, so that memory is bounded.
-pub(super) const MAX_SENTENCES: usize = 500;
-
-/// Where a rule comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Origin {
-    /// The user.
-    Given,
-    /// Labelled documents.
-    Labelled,
-    /// The index.
-    Web,
-}
-
-/// A pattern that extracts a role.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rule {
-    /// An index among the roles.
-    pub role: usize,
-    /// Such as `<X> was kidnapped`.
-    pub pattern: String,
-    /// That what it extracts fills the role.
-    pub probability: f64,
-    /// Where it comes from.
-    pub origin: Origin,
-    /// Its template, such as `<subj> PassVP`; empty if it has not been seen in a text.
-    pub template: String,
-    /// How many nouns of the role's classes it extracted while it was learned.
-    pub extractions: u64,
-    /// What it was ranked by: RlogF, semantic affinity, or its weight in the classifiers.
-    pub score: f64,
-}
-
-impl Rule {
-    /// The rule for a pattern as a user typed it. With no probability, it is taken to be right nine times in ten.
-    pub fn given(role: usize, pattern: &str, probability: Option<f64>, parser: &Parser) -> Result<Self> {
-        let (pattern, probability) = (normalise(pattern, &parser.wordnet)?, probability.unwrap_or(0.9));
-        Ok(Self {
-            role,
-            pattern,
-            probability,
-            origin: Origin::Given,
-            template: String::new(),
-            extractions: 0,
-            score: 0.0,
-        })
-    }
-}
+use super::matching::Matching;
+use super::rules::Rule;
+use super::syntax::is_legal_form;
+use crate::text::SLOT;
 
 /// A filler that was found in a document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Extraction {
-    /// An index among the roles.
+    /// The fillers of one event share this number. It counts from 1 in each document.
+    pub event: usize,
+    /// An index among the model's roles.
     pub role: usize,
     /// As the document writes it.
     pub filler: String,
@@ -78,113 +29,156 @@ pub struct Extraction {
 }
 
 impl Extraction {
-    /// The fillers among `found` of each of so many `roles`.
-    pub fn by_role(found: &[Self], roles: usize) -> Vec<Vec<String>> {
-        let mut fillers = vec![Vec::new(); roles];
-        found.iter().for_each(|found| fillers[found.role].push(found.filler.clone()));
+    /// The distinct fillers among `found` of each of so many `roles`.
+    pub(crate) fn by_role(found: &[Self], roles: usize) -> Vec<Vec<String>> {
+        let (mut fillers, mut seen) = (vec![Vec::new(); roles], FxHashSet::default());
+        let distinct =
+            found.iter().filter(|found| seen.insert((found.role, Matching::Exact.key(&found.filler))));
+        distinct.for_each(|found| fillers[found.role].push(found.filler.clone()));
         fillers
     }
-}
 
-/// All that is needed to extract the roles of a domain, but for WordNet.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Model {
-    /// What it extracts.
-    pub roles: Vec<Role>,
-    /// Its patterns. With classifiers they only show which patterns those rely on most.
-    pub rules: Vec<Rule>,
-    /// Less likely fillers are not reported.
-    pub min_probability: f64,
-    /// Where WordNet was when it was learned.
-    pub wordnet: PathBuf,
-    pub(super) classifier: Option<Classifier>,
-}
-
-impl Model {
-    /// A model that reports whatever `rules` extract.
-    pub fn of_rules(settings: &Settings, rules: Vec<Rule>) -> Self {
-        let Settings { roles, wordnet, .. } = settings.clone();
-        Self { roles, rules, min_probability: 0.0, wordnet, classifier: None }
-    }
-
-    /// Whether it extracts by its rules alone.
-    pub fn is_rules(&self) -> bool {
-        self.classifier.is_none()
+    /// What two mentions of one filler share: "Acme" is "Acme Inc".
+    fn identity(&self) -> Identity {
+        let key = Matching::Exact.key(&self.filler);
+        let name =
+            key.rsplit_once(' ').filter(|(_, last)| is_legal_form(last)).map_or(&*key, |(name, _)| name);
+        (self.role, name.to_owned())
     }
 }
 
-/// A model that is ready to read texts.
-pub struct Extractor<'a> {
-    model: &'a Model,
-    parser: &'a Parser,
-    matcher: Matcher<'a>,
+type Identity = (usize, String);
+
+/// A filler at one place in a document. Its event is not yet known.
+pub(super) struct Argument {
+    pub extraction: Extraction,
+    pub sentence: usize,
+    /// The tokens that name its event.
+    pub trigger: [usize; 2],
 }
 
-impl<'a> Extractor<'a> {
-    /// Fails if the parser's WordNet lacks one of the model's classes.
-    pub fn new(model: &'a Model, parser: &'a Parser) -> Result<Self> {
-        Ok(Self { model, parser, matcher: Matcher::new(&model.roles, &model.rules, parser)? })
-    }
+/// The arguments that share a trigger, or of several triggers that tell of one event.
+#[derive(Default)]
+struct Event {
+    sentence: usize,
+    /// The roles that it has, and those that its triggers could have named.
+    roles: BTreeSet<usize>,
+    expected: BTreeSet<usize>,
+    fillers: Vec<Extraction>,
+}
 
-    /// The distinct fillers in `text`, by role and then best first.
-    pub fn extract(&self, text: &str) -> Vec<Extraction> {
-        let (mut sentences, mut found) = (self.parser.parse(text).peekable(), Vec::new());
-        if let Some(classifier) = &self.model.classifier {
-            while sentences.peek().is_some() {
-                found.extend(
-                    classifier
-                        .extract(sentences.by_ref().take(MAX_SENTENCES).collect(), &self.parser.wordnet),
-                );
+/// Groups the arguments of a document into events.
+pub(super) struct Grouper {
+    /// For each word of a pattern, the roles of the patterns that have it.
+    roles_by_word: FxHashMap<String, BTreeSet<usize>>,
+    /// The most sentences between two triggers of one event.
+    reach: usize,
+}
+
+impl Grouper {
+    pub fn new(rules: &[Rule], reach: usize) -> Self {
+        let mut roles_by_word = FxHashMap::<String, BTreeSet<usize>>::default();
+        for rule in rules {
+            for word in content_words(&rule.pattern) {
+                roles_by_word.entry(word.into()).or_default().insert(rule.role);
             }
         }
-        for sentence in sentences {
-            found.extend(self.matcher.matches(&sentence).map(|(rule, group, head)| Extraction {
-                role: rule.role,
-                filler: self.matcher.restrictions[rule.role].filler(&sentence, group, head).into(),
-                probability: rule.probability,
-                pattern: rule.pattern.clone(),
-                evidence: sentence.text().into(),
-            }));
+        Self { roles_by_word, reach }
+    }
+
+    /// The fillers of each event, by role and then best first. An event that only repeats a part of another is left out.
+    pub fn group(&self, mut arguments: Vec<Argument>) -> Vec<Extraction> {
+        arguments.sort_by_key(|argument| (argument.sentence, argument.trigger));
+        let events = self.join_complements(self.by_trigger(arguments));
+        let events = without_repeats(events.into_iter().map(|event| distinct(event.fillers)).collect());
+        let numbered = |(fillers, event): (Vec<Extraction>, usize)| {
+            fillers.into_iter().map(move |filler| Extraction { event, ..filler })
+        };
+        events.into_iter().zip(1..).flat_map(numbered).collect()
+    }
+
+    fn by_trigger(&self, arguments: Vec<Argument>) -> Vec<Event> {
+        let (mut events, mut owners) = (Vec::<Event>::new(), FxHashMap::default());
+        for Argument { extraction, sentence, trigger } in arguments {
+            let owner = trigger.iter().find_map(|&token| owners.get(&(sentence, token)).copied());
+            let owner = owner.unwrap_or_else(|| {
+                events.push(Event { sentence, ..Event::default() });
+                events.len() - 1
+            });
+            owners.extend(trigger.map(|token| ((sentence, token), owner)));
+            let event = &mut events[owner];
+            let words = content_words(&extraction.pattern).filter_map(|word| self.roles_by_word.get(word));
+            event.expected.extend(words.flatten().chain([&extraction.role]));
+            event.roles.insert(extraction.role);
+            event.fillers.push(extraction);
         }
-        found.sort_by(|one, other| {
-            one.role.cmp(&other.role).then(other.probability.total_cmp(&one.probability))
-        });
-        let mut seen = BTreeSet::new();
-        found.retain(|found| {
-            found.probability >= self.model.min_probability
-                && seen.insert((found.role, Matching::Exact.key(&found.filler)))
-        });
-        found
+        events
+    }
+
+    /// Joins neighbours such as "rebels attacked" and "killing the mayor". "It bought Zed" takes no buyer from
+    /// elsewhere, since "bought" has a place for one.
+    fn join_complements(&self, events: Vec<Event>) -> Vec<Event> {
+        let mut joined: Vec<Event> = Vec::new();
+        for event in events {
+            match joined.last_mut() {
+                Some(last)
+                    if event.sentence - last.sentence <= self.reach
+                        && last.expected.is_disjoint(&event.roles)
+                        && event.expected.is_disjoint(&last.roles) =>
+                {
+                    last.sentence = event.sentence;
+                    last.roles.extend(event.roles);
+                    last.expected.extend(event.expected);
+                    last.fillers.extend(event.fillers);
+                }
+                _ => joined.push(event),
+            }
+        }
+        joined
     }
 }
 
-/// Applies rules to parsed sentences.
-pub(super) struct Matcher<'a> {
-    parser: &'a Parser,
-    /// By role.
-    restrictions: Vec<Restriction>,
-    rules: FxHashMap<&'a str, Vec<&'a Rule>>,
+/// The nouns and verbs of a pattern. Its auxiliaries are left out, and most prepositions, which are short.
+pub(super) fn content_words(pattern: &str) -> impl Iterator<Item = &str> {
+    pattern
+        .split(' ')
+        .filter(|word| word.len() > 2 && !word.starts_with(SLOT) && !matches!(*word, "was" | "had"))
 }
 
-impl<'a> Matcher<'a> {
-    pub fn new(roles: &[Role], rules: &'a [Rule], parser: &'a Parser) -> Result<Self> {
-        let restrictions =
-            roles.iter().map(|role| Restriction::new(role, &parser.wordnet)).collect::<Result<_>>()?;
-        let mut matcher = Self { parser, restrictions, rules: FxHashMap::default() };
-        rules.iter().for_each(|rule| matcher.rules.entry(&rule.pattern).or_default().push(rule));
-        Ok(matcher)
-    }
+/// The likeliest mention of each filler, by role and then best first.
+fn distinct(mut fillers: Vec<Extraction>) -> Vec<Extraction> {
+    fillers
+        .sort_by(|one, other| one.role.cmp(&other.role).then(other.probability.total_cmp(&one.probability)));
+    let mut seen = FxHashSet::default();
+    fillers.retain(|filler| seen.insert(filler.identity()));
+    fillers
+}
 
-    /// For each role, the token of a noun group that could head its filler.
-    pub fn heads(&self, sentence: &Sentence, group: usize) -> Vec<Option<usize>> {
-        Restriction::heads(&self.restrictions, sentence, group, &self.parser.wordnet)
-    }
-
-    /// Each rule that extracts a filler, with the noun group and the token that heads the filler.
-    pub fn matches(&self, sentence: &Sentence) -> impl Iterator<Item = (&'a Rule, usize, usize)> {
-        let rules = sentence.patterns().flat_map(|(group, found)| {
-            self.rules.get(found.pattern.as_str()).into_iter().flatten().map(move |&rule| (rule, group))
+/// Leaves out each event all of whose fillers are in another. Of two with the same, the likelier stays.
+fn without_repeats(events: Vec<Vec<Extraction>>) -> Vec<Vec<Extraction>> {
+    let weight = |event: usize| events[event].iter().map(|filler| filler.probability).sum::<f64>();
+    let mut order: Vec<usize> = (0..events.len()).collect();
+    order.sort_by(|&a, &b| {
+        events[b].len().cmp(&events[a].len()).then_with(|| weight(b).total_cmp(&weight(a)))
+    });
+    let mut holders = FxHashMap::<Identity, BTreeSet<usize>>::default();
+    let mut is_kept = vec![false; events.len()];
+    for event in order {
+        let fillers: Vec<Identity> = events[event].iter().map(Extraction::identity).collect();
+        let holding: Option<Vec<&BTreeSet<usize>>> =
+            fillers.iter().map(|filler| holders.get(filler)).collect();
+        let is_repeat = holding.is_some_and(|holding| {
+            let fewest = holding.iter().min_by_key(|events| events.len());
+            fewest
+                .into_iter()
+                .copied()
+                .flatten()
+                .any(|other| holding.iter().all(|events| events.contains(other)))
         });
-        rules.filter_map(|(rule, group)| Some((rule, group, self.heads(sentence, group)[rule.role]?)))
+        if !is_repeat {
+            is_kept[event] = true;
+            fillers.into_iter().for_each(|filler| _ = holders.entry(filler).or_default().insert(event));
+        }
     }
+    events.into_iter().zip(is_kept).filter_map(|(event, is_kept)| is_kept.then_some(event)).collect()
 }

@@ -1,15 +1,19 @@
 //! The steps of learning: from seeds, from labelled documents, and from unlabelled text.
 
+use std::sync::Arc;
+
 use super::classifier::Classifier;
-use super::extraction::{Extraction, Matcher, Model, Origin, Rule};
+use super::expansion::Expansion;
+use super::extraction::Extraction;
 use super::hashing::hash;
-use super::roles::Labelled;
-use super::score::{Matching, Scores, without_punctuation};
+use super::labelled::Labelled;
+use super::matching::{Matching, without_punctuation};
+use super::model::Model;
+use super::rules::{Matcher, Origin, Rule};
+use super::score::Scores;
 use super::settings::Settings;
-use super::survey::Survey;
+use super::statistics::{Statistics, rlogf};
 use super::syntax::{Parser, Token};
-use super::tally::{Tallies, rlogf};
-use super::wordnet::WordNet;
 use crate::progress::Progress;
 use crate::{Error, Result};
 
@@ -21,14 +25,14 @@ const NOTABLE_WEIGHT: f64 = 1.0;
 /// Learns the roles of one domain.
 pub struct Learner<'a> {
     settings: &'a Settings,
-    parser: Parser,
+    parser: Arc<Parser>,
 }
 
 impl<'a> Learner<'a> {
     /// Checks `settings`, and reads WordNet.
     pub fn new(settings: &'a Settings) -> Result<Self> {
         settings.check()?;
-        let learner = Self { settings, parser: Parser::new(WordNet::open(&settings.wordnet)?) };
+        let learner = Self { settings, parser: Parser::open(&settings.wordnet)? };
         learner.matcher(&[])?;
         Ok(learner)
     }
@@ -38,8 +42,8 @@ impl<'a> Learner<'a> {
         &self.parser
     }
 
-    fn matcher<'b>(&'b self, rules: &'b [Rule]) -> Result<Matcher<'b>> {
-        Matcher::new(&self.settings.roles, rules, &self.parser)
+    fn matcher(&self, rules: &[Rule]) -> Result<Matcher> {
+        Matcher::new(&self.settings.roles, rules, self.parser.clone())
     }
 
     /// The rules for the roles' seeds.
@@ -57,23 +61,23 @@ impl<'a> Learner<'a> {
     /// person would review them, each gets the roles whose fillers it extracts often enough.
     pub fn autoslog(&self, documents: &[Labelled]) -> Result<Vec<Rule>> {
         let review = &self.settings.review;
-        Ok(self.tally_labelled(documents)?.rank(|pattern, tally, role| {
-            let score = rlogf(tally.relevant, tally.extractions);
-            let ranks = tally.extractions >= review.min_frequency && score >= review.min_rlogf;
-            let fills = tally.right[role] >= review.min_matches
-                && tally.right[role] as f64 >= review.min_precision * tally.fitting[role] as f64;
-            (ranks && fills).then(|| tally.rule(pattern, role, Origin::Labelled, score))
+        Ok(self.count_labelled(documents)?.rank(|pattern, counts, role| {
+            let score = rlogf(counts.relevant, counts.extractions);
+            let ranks = counts.extractions >= review.min_frequency && score >= review.min_rlogf;
+            let fills = counts.right[role] >= review.min_matches
+                && counts.right[role] as f64 >= review.min_precision * counts.fitting[role] as f64;
+            (ranks && fills).then(|| counts.rule(pattern, role, Origin::Labelled, score))
         }))
     }
 
-    fn tally_labelled(&self, documents: &[Labelled]) -> Result<Tallies> {
+    fn count_labelled(&self, documents: &[Labelled]) -> Result<Statistics> {
         let matcher = self.matcher(&[])?;
-        Ok(Tallies::of(documents, |tallies, document| {
+        Ok(Statistics::of(documents, |statistics, document| {
             let heads = document.keys(Matching::Head);
             for sentence in self.parser.parse(&document.text) {
                 let fills =
                     |noun: &Token, role: usize| heads[role].contains(&without_punctuation(&noun.word));
-                tallies.count(&sentence, document.is_relevant(), &matcher, fills);
+                statistics.count(&sentence, document.is_relevant(), &matcher, fills);
             }
         }))
     }
@@ -104,10 +108,10 @@ impl<'a> Learner<'a> {
             fillers.iter().zip(&sorted).map(|(fillers, document)| (&fillers[..], &document.key[..])),
             Matching::Head,
         );
-        let rules = self.tally_labelled(documents)?.rank(|pattern, tally, role| {
+        let rules = self.count_labelled(documents)?.rank(|pattern, counts, role| {
             let weight = classifier.weight(pattern, role);
-            (weight >= NOTABLE_WEIGHT && tally.right[role] >= 2)
-                .then(|| tally.rule(pattern, role, Origin::Labelled, weight))
+            (weight >= NOTABLE_WEIGHT && counts.right[role] >= 2)
+                .then(|| counts.rule(pattern, role, Origin::Labelled, weight))
         });
         Ok((
             Model {
@@ -120,7 +124,7 @@ impl<'a> Learner<'a> {
     }
 
     /// Finds how the patterns of unlabelled `texts` stand to the `known` ones.
-    pub fn survey<'b>(&'b self, known: &'b [Rule], texts: &[String]) -> Result<Survey<'b>> {
-        Survey::new(self.settings, &self.parser, known, texts)
+    pub fn expand<'b>(&'b self, known: &'b [Rule], texts: &[String]) -> Result<Expansion<'b>> {
+        Expansion::new(self.settings, &self.parser, known, texts)
     }
 }

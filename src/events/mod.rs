@@ -4,27 +4,37 @@
 //! [`Extractor`] applies that to texts. `docs/events.md` describes the methods.
 
 mod classifier;
+mod expansion;
 mod extraction;
+mod extractor;
 mod hashing;
+mod labelled;
 mod learner;
+mod matching;
+mod model;
 mod muc;
 mod requests;
 mod roles;
+mod rules;
 mod score;
 mod settings;
-mod survey;
+mod statistics;
 mod syntax;
-mod tally;
 mod wordnet;
 
-pub use extraction::{Extraction, Extractor, Model, Origin, Rule};
+pub use expansion::top;
+pub use extraction::Extraction;
+pub use extractor::Extractor;
+pub use labelled::Labelled;
 pub use learner::Learner;
+pub use matching::Matching;
+pub use model::Model;
 pub use muc::read_muc;
-pub use requests::{HANDLERS, Story, background_texts, domain_texts, extract_matching};
-pub use roles::{Labelled, Role};
-pub use score::{Figures, Matching, Scores};
-pub use settings::{Method, Settings};
-pub use survey::top;
+pub use requests::{HANDLERS, Story, background_texts, domain_texts};
+pub use roles::Role;
+pub use rules::{Origin, Rule};
+pub use score::{Figures, Scores};
+pub use settings::{Method, Review, Settings, Web};
 pub use syntax::{Parser, Treebank};
 pub use wordnet::{DEFAULT_WORDNET, WordNet};
 

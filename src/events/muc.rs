@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use super::roles::{Entity, Labelled};
+use super::labelled::{Entity, Labelled};
 use crate::error::At;
 use crate::{Error, Result};
 

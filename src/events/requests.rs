@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::extraction::{Extraction, Extractor, Model, Rule};
+use super::extraction::Extraction;
+use super::extractor::Extractor;
+use super::model::Model;
+use super::rules::Rule;
 use super::settings::Web;
-use super::syntax::Parser;
-use super::wordnet::WordNet;
 use crate::index::{DocumentId, Member, Selector, Shard};
 use crate::query::{Corpus, Handler, Request, merge_sorted, parse_query};
 use crate::{Result, text};
@@ -115,19 +116,22 @@ impl Request for Texts {
 
 /// The fillers of one document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Story {
     /// The document's URL.
     pub url: String,
-    /// By role, and then best first.
+    /// As [`Extractor::extract`] gives them.
     pub extractions: Vec<Extraction>,
 }
 
-/// What `model` finds in the documents that match `query`, by URL. Its WordNet is read wherever a shard is.
-pub fn extract_matching(corpus: &Corpus, query: &str, model: &Model) -> Result<Vec<Story>> {
-    let request = Extract { selector: parse_query(query)?, model: Cow::Borrowed(model) };
-    let mut stories: Vec<Story> = corpus.ask(&request)?.into_iter().map(|(_, story)| story).collect();
-    stories.sort_by(|one, other| one.url.cmp(&other.url));
-    Ok(stories)
+impl Extractor {
+    /// The fillers in the documents of `corpus` that match `query`, by URL. On a cluster, each worker reads WordNet.
+    pub fn extract_matching(&self, corpus: &Corpus, query: &str) -> Result<Vec<Story>> {
+        let request = Extract { selector: parse_query(query)?, model: Cow::Borrowed(self.model()) };
+        let mut stories: Vec<Story> = corpus.ask(&request)?.into_iter().map(|(_, story)| story).collect();
+        stories.sort_by(|one, other| one.url.cmp(&other.url));
+        Ok(stories)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -142,8 +146,7 @@ impl Request for Extract<'_> {
     type Answer = Vec<(u64, Story)>;
 
     fn answer(&self, shard: Member) -> Result<Self::Answer> {
-        let parser = Parser::new(WordNet::open(&self.model.wordnet)?);
-        let extractor = Extractor::new(&self.model, &parser)?;
+        let extractor = Extractor::new(self.model.clone().into_owned())?;
         let story = |(hash, number)| {
             let extractions =
                 Some(extractor.extract(&text_of(&shard, number))).filter(|found| !found.is_empty())?;

@@ -1,12 +1,11 @@
-//! The roles of an event, the nouns that can fill them, and documents in which they are labelled.
+//! The roles of an event, and the nouns that can fill them.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::score::Matching;
-use super::syntax::{Sentence, Tag, Token};
-use super::wordnet::{Part, Sense, Topic, WordNet};
+use super::syntax::{Sentence, Tag, Token, is_legal_form};
+use super::wordnet::{Part, Sense, Supersense, WordNet};
 use crate::text::Case;
 use crate::{Error, Result};
 
@@ -17,7 +16,7 @@ const NAME: &str = "name";
 const SENSES: usize = 3;
 
 /// A part that someone or something plays in an event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Role {
     /// What the output calls it.
@@ -36,40 +35,11 @@ pub struct Role {
 
 impl Role {
     /// The index among `roles` of the one called `name`.
-    pub fn index(roles: &[Self], name: &str) -> Result<usize> {
+    pub(crate) fn index(roles: &[Self], name: &str) -> Result<usize> {
         roles.iter().position(|role| role.name == name).ok_or_else(|| {
             let known: Vec<_> = roles.iter().map(|role| role.name.as_str()).collect();
             Error::input(format!("there is no role {name:?}. Use one of: {}", known.join(", ")))
         })
-    }
-}
-
-/// One filler of a role, by each of the names that a document gives it.
-pub type Entity = Vec<String>;
-
-/// A document with its key.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Labelled {
-    /// What the document is called.
-    pub id: String,
-    /// Its text. A line break ends a sentence.
-    pub text: String,
-    /// The fillers of each role, in the order of the roles.
-    pub key: Vec<Vec<Entity>>,
-}
-
-impl Labelled {
-    /// Whether it tells of an event at all.
-    pub fn is_relevant(&self) -> bool {
-        self.key.iter().any(|entities| !entities.is_empty())
-    }
-
-    /// For each role, the form in which its fillers are compared.
-    pub(super) fn keys(&self, matching: Matching) -> Vec<BTreeSet<String>> {
-        self.key
-            .iter()
-            .map(|entities| entities.iter().flatten().map(|name| matching.key(name)).collect())
-            .collect()
     }
 }
 
@@ -81,7 +51,8 @@ struct Noun {
 
 impl Noun {
     /// `None` for a pronoun or a number, which fills no role.
-    fn new(token: &Token, wordnet: &WordNet) -> Option<Self> {
+    fn new(tokens: &[Token], at: usize, wordnet: &WordNet) -> Option<Self> {
+        let token = &tokens[at];
         // A compound or a name has one sense. A common noun may have a later one, as "home" is a building.
         let lemma = wordnet
             .exactly(&token.lemma, Part::Noun)
@@ -94,9 +65,53 @@ impl Noun {
         let kinds = usual.flat_map(|sense| wordnet.ancestors(sense)).chain(later).collect();
         // In capitals, the tagger takes many a common noun for a name.
         let common = token.case.is_none() && token.sense.is_some_and(|sense| wordnet.is_kind(sense));
-        let is_name = token.is_name() && !common && !matches!(token.topic, Some(Topic::PLACE | Topic::TIME));
-        token.tag.is_noun().then_some(Self { is_name, kinds })
+        let is_name = token.is_name() && !common && !is_place_or_time(tokens, at, wordnet);
+        let is_generic = (is_legal_form(&token.word) || matches!(&*token.word, "company" | "corporation"))
+            && name_ending_at(tokens, 0, at).len() == 1;
+        token.tag.is_noun().then_some(Self { is_name: is_name && !is_generic, kinds })
     }
+}
+
+/// The tokens of the name that ends at `head`, from `first` on.
+fn name_ending_at(tokens: &[Token], first: usize, head: usize) -> Range<usize> {
+    let belongs = |token: &Token| match (token.run, tokens[head].run) {
+        (Some(run), Some(own)) if run == own => {
+            token.word == "&"
+                || token.supersense != Some(Supersense::TIME)
+                    && matches!(token.tag, Tag::Name | Tag::Noun | Tag::Adjective | Tag::Participle)
+        }
+        (_, Some(_)) => false,
+        _ => {
+            token.is_name() || token.word == "&" || token.tag == Tag::Noun && token.case == Some(Case::Title)
+        }
+    };
+    (first..head).rfind(|&at| !belongs(&tokens[at])).map_or(first, |outside| outside + 1)..head + 1
+}
+
+/// Whether the name that ends at `head` is one that WordNet knows as a place or a time. "Air Canada" is not.
+fn is_place_or_time(tokens: &[Token], head: usize, wordnet: &WordNet) -> bool {
+    let is_either = |supersense| matches!(supersense, Some(Supersense::PLACE | Supersense::TIME));
+    let name = &tokens[name_ending_at(tokens, 0, head)];
+    if name.len() == 1 || tokens[head].run.is_none() || tokens[head].supersense == Some(Supersense::TIME) {
+        return is_either(tokens[head].supersense);
+    }
+    let words: Vec<&str> = name.iter().map(|token| token.word.as_str()).collect();
+    let sense = wordnet.exactly(&words.join("_"), Part::Noun).and_then(|noun| noun.senses.first());
+    is_either(sense.and_then(|&sense| wordnet.supersense(sense)))
+}
+
+/// Where the name with this `head` ends: after "of America" in "Bank of America", and after "4" in "Channel 4".
+fn name_end(sentence: &Sentence, group: usize, head: usize) -> usize {
+    let Sentence { tokens, groups, .. } = sentence;
+    let (run, next) = (tokens[head].run, head + 1);
+    // "Acme of Ohio" only says where Acme is.
+    let takes_of = tokens[head].sense.is_some() && !is_legal_form(&tokens[head].word);
+    let complement = groups.get(group + 1).filter(|other| {
+        takes_of && run.is_some() && other.parent == Some(group) && tokens[other.head].run == run
+    });
+    let has_number =
+        next < groups[group].tokens.end && tokens[next].tag == Tag::Number && tokens[next].word.len() < 4;
+    complement.map_or(next + usize::from(has_number && run.is_some()), |other| other.head + 1)
 }
 
 /// The selectional restriction of one role.
@@ -144,7 +159,7 @@ impl Restriction {
             group.head
         };
         let nouns: Vec<_> = (first..=group.head)
-            .filter_map(|at| Some((at, Noun::new(&sentence.tokens[at], wordnet)?)))
+            .filter_map(|at| Some((at, Noun::new(&sentence.tokens, at, wordnet)?)))
             .collect();
         let head = |restriction: &Self| {
             nouns
@@ -160,19 +175,13 @@ impl Restriction {
             || self.senses.iter().any(|sense| noun.kinds.contains(sense))
     }
 
-    /// The words of a group up to `head`, without determiners, and for a role that takes names alone,
-    /// without the common nouns before the name.
-    pub fn filler<'a>(&self, sentence: &Sentence<'a>, group: usize, head: usize) -> &'a str {
-        let belongs = |token: &Token| match self.names && self.senses.is_empty() {
-            true => {
-                token.is_name()
-                    || token.word == "&"
-                    || token.tag == Tag::Noun && token.case == Some(Case::Title)
-            }
-            false => token.tag != Tag::Determiner,
+    /// The words of a group up to `head`, without determiners. For a role that takes names alone, just the name.
+    pub fn filler(&self, sentence: &Sentence, group: usize, head: usize) -> Range<usize> {
+        let (tokens, first) = (&sentence.tokens, sentence.groups[group].tokens.start);
+        let start = match self.names && self.senses.is_empty() {
+            true => name_ending_at(tokens, first, head).start,
+            false => (first..head).rfind(|&at| tokens[at].tag == Tag::Determiner).map_or(first, |at| at + 1),
         };
-        let first = sentence.groups[group].tokens.start;
-        let outside = (first..head).rfind(|&at| !belongs(&sentence.tokens[at]));
-        sentence.filler(outside.map_or(first, |outside| outside + 1)..head + 1)
+        start..name_end(sentence, group, head)
     }
 }

@@ -5,49 +5,12 @@ use std::collections::BTreeSet;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::roles::Entity;
-use crate::text;
-
-/// When a filler counts as one in the key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Matching {
-    /// The two have the same head: the last word before any preposition or relative word.
-    Head,
-    /// They have the same words, but for articles, punctuation and letter case.
-    Exact,
-}
-
-impl Matching {
-    /// What two fillers must share.
-    pub(super) fn key(self, filler: &str) -> String {
-        let bare = without_punctuation(&text::fold(filler));
-        let words: Vec<&str> = bare.split_whitespace().filter(|word| !is_article(word)).collect();
-        match self {
-            Self::Exact => words.join(" "),
-            Self::Head => {
-                let end = (1..words.len()).find(|&at| follows_head(words[at])).unwrap_or(words.len());
-                words[..end].last().map_or_else(String::new, |&head| head.into())
-            }
-        }
-    }
-}
-
-pub(super) fn without_punctuation(word: &str) -> String {
-    word.replace(|c: char| c.is_ascii_punctuation() || matches!(c, '’' | '‘' | '“' | '”'), "")
-}
-
-pub(super) fn is_article(word: &str) -> bool {
-    matches!(word, "a" | "an" | "the")
-}
-
-pub(super) fn follows_head(word: &str) -> bool {
-    ["of", "in", "on", "at", "for", "from", "with", "by", "to", "near", "who", "that", "which"]
-        .contains(&word)
-}
+use super::labelled::Entity;
+use super::matching::Matching;
 
 /// The counts behind precision and recall, for one role.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Tally {
+struct RoleCounts {
     guesses: usize,
     right: usize,
     /// Right guesses, where no two may name the same entity.
@@ -56,7 +19,7 @@ struct Tally {
     found: usize,
 }
 
-impl Tally {
+impl RoleCounts {
     fn new(guesses: &[String], key: &[Entity], matching: Matching) -> Self {
         let guesses: BTreeSet<String> = guesses.iter().map(|guess| matching.key(guess)).collect();
         let key: Vec<Vec<String>> =
@@ -111,7 +74,7 @@ impl Figures {
 /// How the fillers of some documents compare with their keys.
 pub struct Scores {
     /// By document, then by role.
-    tallies: Vec<Vec<Tally>>,
+    counts: Vec<Vec<RoleCounts>>,
 }
 
 impl Scores {
@@ -120,45 +83,44 @@ impl Scores {
         documents: impl IntoIterator<Item = (&'a [Vec<String>], &'a [Vec<Entity>])>,
         matching: Matching,
     ) -> Self {
-        let tally = |(guesses, key): (&[Vec<String>], &[Vec<Entity>])| {
-            guesses.iter().zip(key).map(|(guesses, key)| Tally::new(guesses, key, matching)).collect()
+        let count_of = |(guesses, key): (&[Vec<String>], &[Vec<Entity>])| {
+            guesses.iter().zip(key).map(|(guesses, key)| RoleCounts::new(guesses, key, matching)).collect()
         };
-        Self { tallies: documents.into_iter().map(tally).collect() }
+        Self { counts: documents.into_iter().map(count_of).collect() }
     }
 
     /// Precision and recall, each averaged over `roles`.
     pub fn mean(&self, roles: &[usize]) -> Figures {
-        mean(&self.tallies.iter().collect::<Vec<_>>(), roles, |tally| tally.right)
+        mean(&self.counts.iter().collect::<Vec<_>>(), roles, |counts| counts.right)
     }
 
     /// The same, where a second name for an entity that is already found counts as an error.
     pub fn mean_crediting_once(&self, roles: &[usize]) -> Figures {
-        mean(&self.tallies.iter().collect::<Vec<_>>(), roles, |tally| tally.right_once)
+        mean(&self.counts.iter().collect::<Vec<_>>(), roles, |counts| counts.right_once)
     }
 
     /// A 95% interval for the F of [`Self::mean`], from 2,000 bootstrap samples of the documents.
     pub fn interval(&self, roles: &[usize]) -> [f64; 2] {
         const SAMPLES: usize = 2000;
-        let (mut random, count) = (ChaCha8Rng::seed_from_u64(0), self.tallies.len());
-        let mut draw =
-            || (0..count).map(|_| &self.tallies[random.random_range(0..count)]).collect::<Vec<_>>();
+        let (mut random, count) = (ChaCha8Rng::seed_from_u64(0), self.counts.len());
+        let mut draw = || (0..count).map(|_| &self.counts[random.random_range(0..count)]).collect::<Vec<_>>();
         let mut scores: Vec<f64> =
-            (0..SAMPLES).map(|_| mean(&draw(), roles, |tally| tally.right).f()).collect();
+            (0..SAMPLES).map(|_| mean(&draw(), roles, |counts| counts.right).f()).collect();
         scores.sort_by(f64::total_cmp);
         [scores[SAMPLES / 40], scores[SAMPLES - 1 - SAMPLES / 40]]
     }
 }
 
-fn mean(documents: &[&Vec<Tally>], roles: &[usize], right: fn(&Tally) -> usize) -> Figures {
-    let ratio = |part: fn(&Tally) -> usize, whole: fn(&Tally) -> usize| {
-        let total = |role: usize, count: fn(&Tally) -> usize| {
-            documents.iter().map(|tallies| count(&tallies[role])).sum::<usize>()
+fn mean(documents: &[&Vec<RoleCounts>], roles: &[usize], right: fn(&RoleCounts) -> usize) -> Figures {
+    let ratio = |part: fn(&RoleCounts) -> usize, whole: fn(&RoleCounts) -> usize| {
+        let total = |role: usize, count: fn(&RoleCounts) -> usize| {
+            documents.iter().map(|counts| count(&counts[role])).sum::<usize>()
         };
         let ratios = roles.iter().map(|&role| total(role, part) as f64 / total(role, whole).max(1) as f64);
         ratios.sum::<f64>() / roles.len().max(1) as f64
     };
     Figures {
-        precision: ratio(right, |tally| tally.guesses),
-        recall: ratio(|tally| tally.found, |tally| tally.entities),
+        precision: ratio(right, |counts| counts.guesses),
+        recall: ratio(|counts| counts.found, |counts| counts.entities),
     }
 }

@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::extraction::{Matcher, Origin, Rule};
+use super::rules::{Matcher, Origin, Rule};
 use super::syntax::{Sentence, Token};
 
 /// What is counted of one pattern.
 #[derive(Clone, Default)]
-pub(super) struct Tally {
+pub(super) struct PatternCounts {
     /// Of the templates that give the pattern, the first in alphabetical order.
-    template: &'static str,
+    pub template: &'static str,
     /// The noun groups that it extracts, pronouns too.
     pub extractions: u64,
     /// Those of them in text that is relevant to the domain.
@@ -23,7 +23,7 @@ pub(super) struct Tally {
     pub right: Vec<u64>,
 }
 
-impl Tally {
+impl PatternCounts {
     fn add(&mut self, other: &Self) {
         self.template = self.template.min(other.template);
         self.extractions += other.extractions;
@@ -39,7 +39,7 @@ impl Tally {
         self.right[role] as f64 / (self.fitting[role] + 1) as f64
     }
 
-    /// The rule that gives `pattern`, whose tally this is, the role.
+    /// The rule that gives `pattern`, whose counts these are, the role.
     pub fn rule(&self, pattern: &str, role: usize, origin: Origin, score: f64) -> Rule {
         let (probability, extractions) = (self.precision(role), self.fitting[role]);
         Rule {
@@ -59,31 +59,31 @@ pub(super) fn rlogf(part: u64, whole: u64) -> f64 {
     if part == 0 { 0.0 } else { part as f64 / whole as f64 * libm::log2(part as f64) }
 }
 
-/// The tally of every pattern.
+/// The counts of every pattern.
 #[derive(Default)]
-pub(super) struct Tallies(pub FxHashMap<String, Tally>);
+pub(super) struct Statistics(pub FxHashMap<String, PatternCounts>);
 
-impl Tallies {
+impl Statistics {
     /// Has `count` add each of `documents`, on all threads.
     pub fn of<D: Sync>(documents: &[D], count: impl Fn(&mut Self, &D) + Sync) -> Self {
         let parts = documents
             .par_chunks(documents.len().div_ceil(2 * rayon::current_num_threads()).max(1))
             .map(|documents| {
-                let mut tallies = Self::default();
-                documents.iter().for_each(|document| count(&mut tallies, document));
-                tallies
+                let mut statistics = Self::default();
+                documents.iter().for_each(|document| count(&mut statistics, document));
+                statistics
             });
         let merged = parts.reduce_with(|mut all, more| {
-            more.0.iter().for_each(|(pattern, tally)| all.add(pattern, tally));
+            more.0.iter().for_each(|(pattern, counts)| all.add(pattern, counts));
             all
         });
         merged.unwrap_or_default()
     }
 
-    fn add(&mut self, pattern: &str, tally: &Tally) {
+    fn add(&mut self, pattern: &str, counts: &PatternCounts) {
         match self.0.get_mut(pattern) {
-            Some(sum) => sum.add(tally),
-            None => _ = self.0.insert(pattern.into(), tally.clone()),
+            Some(sum) => sum.add(counts),
+            None => _ = self.0.insert(pattern.into(), counts.clone()),
         }
     }
 
@@ -105,20 +105,30 @@ impl Tallies {
                 .map(|(role, head)| head.is_some_and(|head| fills(&sentence.tokens[head], role)).into())
                 .collect();
             let other = u64::from(!fitting.contains(&1) && sentence.head(group).tag.is_noun());
-            let mut tally =
-                Tally { template: "", extractions: 1, relevant: relevant.into(), other, fitting, right };
-            for found in matches {
-                tally.template = found.template;
-                self.add(&found.pattern, &tally);
+            let mut counts = PatternCounts {
+                template: "",
+                extractions: 1,
+                relevant: relevant.into(),
+                other,
+                fitting,
+                right,
+            };
+            for found in matches.iter().filter(|found| found.is_asserted()) {
+                counts.template = found.template;
+                matcher
+                    .with_modifiers(sentence, found)
+                    .into_iter()
+                    .for_each(|pattern| self.add(pattern, &counts));
+                self.add(&found.pattern, &counts);
             }
         }
     }
 
     /// The rules that `rule` makes of each pattern and role, highest score first.
-    pub fn rank(&self, rule: impl Fn(&str, &Tally, usize) -> Option<Rule>) -> Vec<Rule> {
+    pub fn rank(&self, rule: impl Fn(&str, &PatternCounts, usize) -> Option<Rule>) -> Vec<Rule> {
         let pairs = self.0.iter().flat_map(|entry| (0..entry.1.fitting.len()).map(move |role| (entry, role)));
         let mut rules: Vec<Rule> =
-            pairs.filter_map(|((pattern, tally), role)| rule(pattern, tally, role)).collect();
+            pairs.filter_map(|((pattern, counts), role)| rule(pattern, counts, role)).collect();
         rules.sort_by(|one, other| {
             other
                 .score

@@ -80,6 +80,8 @@ fn a_pattern_can_be_typed_in_any_tense() {
         ("<X>’s houses", "<X>'s house"),
         ("the victims are <X>", "victim was <X>"),
         ("raped <X>", "raped <X>"),
+        ("chief executive of <X>", "chief executive of <X>"),
+        ("the bomb attacks on <X>", "bomb attack on <X>"),
     ] {
         assert_eq!(normalise(typed, &wordnet).unwrap(), pattern);
     }
@@ -123,9 +125,114 @@ fn classes_restrict_what_a_seed_extracts() {
     let learner = Learner::new(&settings).unwrap();
     let model = Model::of_rules(&settings, learner.seeds().unwrap());
     let text = "They attacked the old mayor. They attacked him. They attacked a bridge and Lima. They attacked Ana S. Ruiz.";
-    let found = Extractor::new(&model, learner.parser()).unwrap().extract(text);
+    let found = Extractor::new(model).unwrap().extract(text);
     assert_eq!(Extraction::by_role(&found, 3), [["old mayor"], ["bridge"], ["Ana S. Ruiz"]]);
     assert_eq!(found[1].evidence, "They attacked a bridge and Lima.");
+}
+
+/// The events that the seeds of `roles` find in a text, as "Acme > Zed | Bolt > Yon".
+fn events(roles: &str) -> impl Fn(&str) -> String + use<> {
+    let settings = settings(roles);
+    let seeds = Learner::new(&settings).unwrap().seeds().unwrap();
+    let extractor = Extractor::new(Model::of_rules(&settings, seeds)).unwrap();
+    move |text| {
+        let found = extractor.extract(text);
+        let event =
+            |fillers: &[Extraction]| fillers.iter().map(|one| &*one.filler).collect::<Vec<_>>().join(" > ");
+        found.chunk_by(|one, other| one.event == other.event).map(event).collect::<Vec<_>>().join(" | ")
+    }
+}
+
+const ATTACKS: &str = "
+    [[roles]]
+    name = 'attacker'
+    classes = ['name']
+    seeds = ['<X> attacked', 'was attacked by <X>', 'attack by <X>', \"<X>'s attack\"]
+    [[roles]]
+    name = 'target'
+    classes = ['name']
+    seeds = ['attacked <X>', '<X> was attacked', 'attack on <X>']";
+
+#[test]
+fn a_denied_or_planned_event_is_none() {
+    let events = events(ATTACKS);
+    for text in [
+        "Acme never attacked Zed.",
+        "Acme didn't attack Zed.",
+        "Zed was not attacked by Acme.",
+        "Neither Acme nor Bolt attacked Zed.",
+        "No rebels attacked Zed.",
+        "Acme denied that it attacked Zed.",
+        "Acme denied attacking Zed.",
+        "It is not true that Acme attacked Zed.",
+        "Acme will attack Zed.",
+        "Acme may have attacked Zed.",
+        "Zed is to be attacked by Acme.",
+        "If Acme attacked Zed, we would know.",
+        "Has Acme attacked Zed?",
+        "They reported Acme's planned attack on Zed.",
+        "The attack on Zed failed.",
+    ] {
+        assert_eq!(events(text), "", "{text}");
+    }
+    for text in [
+        "Acme, which never fled, attacked Zed.",
+        "Acme not only attacked Zed but burned it.",
+        "Zed was not attacked by Acme until 1990.",
+        "Acme attacked Zed, not Yon.",
+        "Acme managed to attack Zed.",
+        "They said that Acme attacked Zed.",
+        "Acme attacked Zed to open a bridge.",
+    ] {
+        assert_eq!(events(text), "Acme > Zed", "{text}");
+    }
+}
+
+#[test]
+fn a_seed_with_an_infinitive_asks_for_plans() {
+    let events = events("[[roles]]\nname = 'a'\nseeds = ['to kill <X>', 'failed to burn <X>']");
+    assert_eq!(events("They tried to kill the judge. They failed to burn the bank."), "judge | bank");
+    assert_eq!(events("They never tried to kill the judge. They failed to kill the mayor."), "");
+}
+
+#[test]
+fn fillers_are_grouped_by_event() {
+    let events = events(ATTACKS);
+    for (text, expected) in [
+        ("Acme attacked Zed, while Bolt attacked Yon.", "Acme > Zed | Bolt > Yon"),
+        ("Acme attacked Zed. Acme attacked Yon and Wex.", "Acme > Zed | Acme > Yon > Wex"),
+        ("Acme Inc attacked. Zed was attacked by Acme. We saw Acme's attack on Zed.", "Acme > Zed"),
+        ("Acme attacked it after they attacked Zed.", "Acme | Zed"),
+        ("Acme attacked Zed (ZD), a Bolt Company.", "Acme > Zed"),
+    ] {
+        assert_eq!(events(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn names_are_whole_even_if_they_are_words() {
+    let events = events(ATTACKS);
+    for (text, expected) in [
+        ("Bridge attacked Fire.", "Bridge > Fire"),
+        ("House was attacked by Zed, Inc. in 1990.", "Zed, Inc > House"),
+        ("Acme attacked Bank of Lima, City and Air Lima.", "Acme > Bank of Lima > City > Air Lima"),
+        ("Fire attacked Lima. We fled the fire.", ""),
+    ] {
+        assert_eq!(events(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn fillers_keep_their_numbers_and_lists_their_ends() {
+    let events =
+        events("[[roles]]\nname = 'a'\nseeds = ['killed <X>', '<X> fled', 'chief executive of <X>']");
+    assert_eq!(events("They killed at least 400 people."), "at least 400 people");
+    assert_eq!(events("More than 20 farmers fled."), "More than 20 farmers");
+    assert_eq!(events("We met the chief executive of Acme and an executive of Zed."), "Acme");
+    let names: Vec<String> = (0..300).map(|number| format!("Ana Ruiz{number}")).collect();
+    for text in [format!("They killed {}.", names.join(", ")), format!("{} fled.", names.join(", "))] {
+        assert_eq!(events(&text), names.join(" > "));
+    }
 }
 
 /// Stories in which someone is kidnapped, and as many in which someone is only visited.
@@ -152,17 +259,21 @@ fn autoslog_keeps_the_patterns_that_extract_the_key() {
 }
 
 #[test]
-fn classifiers_find_fillers_whatever_the_order_of_their_lessons() {
+fn classifiers_find_fillers_whatever_the_order_of_their_documents() {
     let (settings, mut stories) = (settings(VICTIM), stories(120));
     let learner = Learner::new(&settings).unwrap();
     let background: Vec<String> = stories.iter().map(|story| story.text.clone()).collect();
     let (model, scores) = learner.classify(&stories, &background, &Silent).unwrap();
     assert!(scores.mean(&[0]).f() > 0.95, "{:?}", scores.mean(&[0]));
     let text = "The rebels kidnapped the old judge on day 7. The farmer said it.";
-    let found = Extractor::new(&model, learner.parser()).unwrap().extract(text);
+    let found = Extractor::new(model.clone()).unwrap().extract(text);
     assert_eq!(
         found.iter().map(|found| [&found.filler, &found.pattern]).collect::<Vec<_>>(),
         [["old judge", "kidnapped <X>"]]
+    );
+    assert_eq!(
+        Extractor::new(model.clone()).unwrap().extract(&text.replace("kidnapped", "never kidnapped")),
+        []
     );
 
     stories.reverse();
@@ -179,12 +290,12 @@ fn the_web_step_ranks_by_affinity_and_by_agreement() {
                  They visited the mayor. They said the judge was kidnapped. They kidnapped the judge.";
     let learner = Learner::new(&settings).unwrap();
     let seeds = learner.seeds().unwrap();
-    let survey = learner.survey(&seeds, &vec![story.to_owned(); 16]).unwrap();
+    let expansion = learner.expand(&seeds, &vec![story.to_owned(); 16]).unwrap();
     let ranked =
         |rules: Vec<Rule>| rules.into_iter().map(|rule| (rule.pattern, rule.score)).collect::<Vec<_>>();
-    assert_eq!(ranked(survey.by_affinity()), [("murdered <X>".to_owned(), 4.0)]);
+    assert_eq!(ranked(expansion.by_affinity()), [("murdered <X>".to_owned(), 4.0)]);
     assert_eq!(
-        survey.by_agreement().iter().map(|rule| &rule.pattern).collect::<Vec<_>>(),
+        expansion.by_agreement().iter().map(|rule| &rule.pattern).collect::<Vec<_>>(),
         ["<X> was kidnapped"]
     );
 }

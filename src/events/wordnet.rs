@@ -10,6 +10,9 @@ use crate::{Error, Result};
 /// Where Debian's `wordnet-base` puts the database.
 pub const DEFAULT_WORDNET: &str = "/usr/share/wordnet";
 
+/// In place of a folder, it stands for an empty database.
+pub(super) const NO_WORDNET: &str = "none";
+
 /// The parts of speech that WordNet has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
@@ -23,12 +26,17 @@ pub(super) enum Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Sense(pub u32);
 
-/// One of WordNet's 45 broad topics, by the number of its lexicographer file.
+/// One of WordNet's 45 broad classes of senses, by the number of its lexicographer file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Topic(pub u8);
+pub(super) struct Supersense(pub u8);
 
-impl Topic {
+impl Supersense {
+    pub const ARTIFACT: Self = Self(6);
+    pub const GROUP: Self = Self(14);
     pub const PLACE: Self = Self(15);
+    pub const PERSON: Self = Self(18);
+    pub const POSSESSION: Self = Self(21);
+    pub const SUBSTANCE: Self = Self(27);
     pub const TIME: Self = Self(28);
 }
 
@@ -43,23 +51,25 @@ pub(super) struct Lemma<'a> {
 }
 
 #[derive(Default)]
-struct Entry {
+struct IndexEntry {
     /// By [`Part`]; zero where the word is not of that part.
     frequency: [u32; 4],
     senses: [Vec<Sense>; 2],
 }
 
 struct Synset {
-    topic: Topic,
+    supersense: Supersense,
     /// Whether it is one thing with a name, and not a kind of thing.
     instance: bool,
+    /// Whether its first word has a capital, as "Lima" and "Monday" have.
+    proper: bool,
     parents: Vec<Sense>,
 }
 
 /// The database, in memory.
 #[derive(Default)]
 pub struct WordNet {
-    entries: FxHashMap<Box<str>, Entry>,
+    entries: FxHashMap<Box<str>, IndexEntry>,
     /// The base forms of irregular nouns and of irregular verbs.
     exceptions: [FxHashMap<Box<str>, Box<str>>; 2],
     synsets: FxHashMap<Sense, Synset>,
@@ -69,6 +79,9 @@ impl WordNet {
     /// Reads the database in `folder`, which holds `index.noun` and its fellows.
     pub fn open(folder: &Path) -> Result<Self> {
         let mut wordnet = Self::default();
+        if folder == Path::new(NO_WORDNET) {
+            return Ok(wordnet);
+        }
         for (part, name) in ["noun", "verb", "adj", "adv"].into_iter().enumerate() {
             for_each_line(folder, &format!("index.{name}"), |line| wordnet.add_entry(part, line))?;
             if part <= Part::Verb as usize {
@@ -98,9 +111,10 @@ impl WordNet {
 
     fn add_synset(&mut self, part: usize, line: &str) -> Option<()> {
         let mut fields = line.split(' ');
-        let (own, topic) = (sense(part, fields.next()?)?, Topic(fields.next()?.parse().ok()?));
+        let (own, supersense) = (sense(part, fields.next()?)?, Supersense(fields.next()?.parse().ok()?));
         let words = u8::from_str_radix(fields.nth(1)?, 16).ok()?;
         let (mut parents, mut instance) = (Vec::new(), false);
+        let proper = fields.clone().next()?.starts_with(char::is_uppercase);
         for _ in 0..fields.nth(2 * usize::from(words))?.parse::<u16>().ok()? {
             let (symbol, target, _) = (fields.next()?, fields.next()?, fields.nth(1)?);
             if symbol.starts_with('@') {
@@ -108,7 +122,7 @@ impl WordNet {
                 instance |= symbol == "@i";
             }
         }
-        self.synsets.insert(own, Synset { topic, instance, parents });
+        self.synsets.insert(own, Synset { supersense, instance, proper, parents });
         Some(())
     }
 
@@ -183,13 +197,23 @@ impl WordNet {
         self.exceptions[Part::Verb as usize].contains_key(doubled.as_str())
     }
 
-    pub(super) fn topic(&self, sense: Sense) -> Option<Topic> {
-        self.synsets.get(&sense).map(|synset| synset.topic)
+    pub(super) fn supersense(&self, sense: Sense) -> Option<Supersense> {
+        self.synsets.get(&sense).map(|synset| synset.supersense)
     }
 
     /// Whether `sense` is a kind of thing, such as a city, and not one thing, such as Lima.
     pub(super) fn is_kind(&self, sense: Sense) -> bool {
         self.synsets.get(&sense).is_some_and(|synset| !synset.instance)
+    }
+
+    /// Whether `sense` has a name, and not just a word.
+    pub(super) fn is_proper(&self, sense: Sense) -> bool {
+        self.synsets.get(&sense).is_some_and(|synset| synset.instance || synset.proper)
+    }
+
+    /// Every base form that is a `part`, in no order.
+    pub(super) fn all(&self, part: Part) -> impl Iterator<Item = Lemma<'_>> {
+        self.entries.iter().filter_map(move |(text, entry)| lemma(text, entry, part))
     }
 
     /// `sense` and everything that it is a kind or an instance of, nearest first.
@@ -209,7 +233,7 @@ impl WordNet {
     }
 }
 
-fn lemma<'a>(text: &'a str, entry: &'a Entry, part: Part) -> Option<Lemma<'a>> {
+fn lemma<'a>(text: &'a str, entry: &'a IndexEntry, part: Part) -> Option<Lemma<'a>> {
     let senses = entry.senses.get(part as usize).map_or(&[][..], Vec::as_slice);
     Some(Lemma { text, frequency: entry.frequency[part as usize], senses })
         .filter(|lemma| lemma.frequency > 0)

@@ -41,7 +41,10 @@ pub fn run(
     let mut keys = file.keys()?;
     match keys.take("kind")?.unwrap_or_default() {
         Kind::Classes => classes::run_experiment(file, keys, open, out, sink, progress)?,
-        Kind::Events => events::run_experiment(file, keys, &open(false)?, out, sink, progress)?,
+        Kind::Events => {
+            let corpus = open(keys.take("sample")?.unwrap_or(false))?;
+            events::run_experiment(file, keys, &corpus, out, sink, progress)?
+        }
     }
     Ok(totals)
 }

@@ -20,8 +20,8 @@ fn sandbox(seeds: &str) -> Sandbox {
 
 const LEARN: [&str; 5] = ["events", "learn", "attacks.toml", "--method", "baseline"];
 const EXTRACT: [&str; 4] = ["events", "extract", "out/attacks", "news.jsonl"];
-const HEADER: &str = "url\trole\tfiller\tprobability\tpattern\tevidence\n";
-const MAYOR: &str = "https://a.example/\tvictim\tmayor\t0.900\tkidnapped <X>\tThey kidnapped the mayor.\n";
+const HEADER: &str = "url\trole\tfiller\tprobability\tpattern\tevidence\tevent\n";
+const MAYOR: &str = "https://a.example/\tvictim\tmayor\t0.900\tkidnapped <X>\tThey kidnapped the mayor.\t1\n";
 
 #[test]
 fn seeds_extract_alike_from_files_and_from_the_index() {
@@ -43,7 +43,7 @@ fn an_edited_list_of_patterns_counts_and_is_never_overwritten() {
     sandbox.ok(&LEARN);
     sandbox
         .write("out/attacks/patterns.tsv", "Pattern;Role;Probability\r\n<X> is killed;victim;0,5\r\n;;\r\n");
-    let judge = "news.jsonl#2\tvictim\told judge\t0.500\t<X> was killed\tThe old judge was killed.\n";
+    let judge = "news.jsonl#2\tvictim\told judge\t0.500\t<X> was killed\tThe old judge was killed.\t1\n";
     assert_eq!(sandbox.ok(&EXTRACT), [HEADER, judge].concat());
     sandbox.says(&LEARN, 2, "would be overwritten");
     sandbox.ok(&[&LEARN[..], &["--patterns", "out/attacks/patterns.tsv", "--out", "both"]].concat());
@@ -88,6 +88,47 @@ fn bad_input_is_explained() {
     model.pop();
     sandbox.write("out/attacks/model.bin", model);
     sandbox.says(&EXTRACT, 2, "is damaged");
+}
+
+/// The first release wrote these models. They are never learned again: they stand for those that users have.
+#[test]
+fn models_of_the_first_release_still_extract() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "news.txt",
+        "The rebels kidnapped the old judge on day 7. The farmer said it. They burned the house.",
+    );
+    // Another version of WordNet has other offsets.
+    for entry in fs::read_dir(in_repository("tests/fixtures/wordnet")).unwrap().map(Result::unwrap) {
+        let content = fs::read_to_string(entry.path()).unwrap();
+        sandbox.write(&format!("wordnet/{}", entry.file_name().display()), &content);
+        sandbox.write(&format!("moved/{}", entry.file_name().display()), content.replace("000000", "000001"));
+    }
+    for (name, probability) in [("patterns", "0.900"), ("classifiers", "0.948")] {
+        let model = in_repository("tests/fixtures/events-0.1").join(name);
+        let extract = ["events", "extract", model.to_str().unwrap(), "news.txt"];
+        let row = format!(
+            "news.txt#1\tvictim\told judge\t{probability}\tkidnapped <X>\tThe rebels kidnapped the old judge on day 7.\t1\n"
+        );
+        assert_eq!(sandbox.ok(&extract), [HEADER, &row].concat());
+        let moved = [&extract[..], &["--wordnet", "moved"]].concat();
+        match name {
+            "patterns" => assert_eq!(sandbox.ok(&moved), [HEADER, &row].concat()),
+            _ => drop(sandbox.says(&moved, 2, "another version of WordNet")),
+        }
+    }
+}
+
+#[test]
+fn the_small_experiment_needs_nothing_but_its_files() {
+    let sandbox = Sandbox::new();
+    let file = in_repository("experiments/patwardhan-riloff-sample.toml");
+    let scores = sandbox.ok(&["run", file.to_str().unwrap(), "--out", "out"]);
+    for method in ["baseline", "paper", "full"] {
+        let line = scores.lines().find(|line| line.starts_with(method)).unwrap();
+        assert!(line.split('\t').nth(5).unwrap().parse::<f64>().unwrap() > 50.0, "{line}");
+    }
+    assert!(fs::read_to_string(sandbox.path("out/patterns/web.tsv")).unwrap().contains("director of <X>"));
 }
 
 /// On the development texts, so that routine runs never see the test texts.

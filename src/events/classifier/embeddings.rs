@@ -31,7 +31,7 @@ type Vector = [f32; DIMENSIONS];
 
 /// How one word is used.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Use {
+pub(super) struct Embedding {
     /// Its [`DEPTH`] steps, the first in the highest bit.
     pub path: u16,
     /// How often it has a capital inside a sentence, from 0 to 4.
@@ -42,9 +42,9 @@ pub(super) struct Use {
 
 /// How words are used, by their hashes.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Usage(BTreeMap<u64, Use>);
+pub(super) struct Embeddings(BTreeMap<u64, Embedding>);
 
-impl Usage {
+impl Embeddings {
     pub fn learn(texts: &[String]) -> Self {
         let (words, stream) = number_words(texts);
         let vectors = reduce(&associations(&stream, words.len()));
@@ -54,7 +54,7 @@ impl Usage {
             let word = &words[index];
             (
                 word.hash,
-                Use {
+                Embedding {
                     path,
                     capitals: (5 * u64::from(word.capitals) / (u64::from(word.inside) + 1)) as u8,
                     vector: vectors[index].iter().map(|value| (127.0 * value).round() as i8).collect(),
@@ -64,7 +64,7 @@ impl Usage {
         Self(described.collect())
     }
 
-    pub fn of(&self, word: &str) -> Option<&Use> {
+    pub fn of(&self, word: &str) -> Option<&Embedding> {
         self.0.get(&hash(word))
     }
 }

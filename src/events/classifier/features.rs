@@ -1,13 +1,15 @@
 //! A document as the classifiers see it: its nouns, gathered by word, and the features of each.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
+use super::embeddings::{DEPTH, Embedding, Embeddings};
 use super::linear::Features;
-use super::usage::{DEPTH, Usage, Use};
 use crate::events::hashing::{feature, hash, suffix};
-use crate::events::score::without_punctuation;
+use crate::events::matching::without_punctuation;
 use crate::events::syntax::{Sentence, Tag, Token};
-use crate::events::wordnet::WordNet;
+use crate::events::wordnet::{Lemma, WordNet};
 
 /// A word of a noun group that could be the head of a filler.
 #[derive(Clone, Copy)]
@@ -25,29 +27,29 @@ pub(super) struct Candidate {
     pub mentions: Vec<usize>,
 }
 
-pub(super) struct Reading<'a> {
+pub(super) struct Featurised<'a> {
     pub sentences: Vec<Sentence<'a>>,
     pub mentions: Vec<Mention>,
     pub candidates: Vec<Candidate>,
     /// For each token of each sentence, how unlabelled text uses its word.
-    pub uses: Vec<Vec<Option<&'a Use>>>,
+    pub embeddings: Vec<Vec<Option<&'a Embedding>>>,
     pub of_document: [Features; 1],
     pub of_sentences: Vec<Features>,
     pub of_mentions: Vec<Features>,
     pub of_candidates: Vec<Features>,
 }
 
-impl<'a> Reading<'a> {
-    pub fn new(sentences: Vec<Sentence<'a>>, wordnet: &WordNet, usage: &'a Usage) -> Self {
+impl<'a> Featurised<'a> {
+    pub fn new(sentences: Vec<Sentence<'a>>, wordnet: &WordNet, known: &'a Embeddings) -> Self {
         let (mut mentions, mut candidates) = (Vec::new(), Vec::<Candidate>::new());
         let (mut of_sentences, mut of_mentions) = (Vec::new(), Vec::new());
         let uses_in =
-            |sentence: &Sentence| sentence.tokens.iter().map(|token| usage.of(&token.word)).collect();
-        let uses: Vec<Vec<_>> = sentences.iter().map(uses_in).collect();
+            |sentence: &Sentence| sentence.tokens.iter().map(|token| known.of(&token.word)).collect();
+        let embeddings: Vec<Vec<_>> = sentences.iter().map(uses_in).collect();
         let mut by_head = FxHashMap::default();
         for (index, sentence) in sentences.iter().enumerate() {
             let lemmas = sentence.tokens.iter().map(|token| hash(&token.lemma)).collect();
-            let view = View { sentence, lemmas, uses: &uses[index], wordnet };
+            let view = View { sentence, lemmas, embeddings: &embeddings[index], wordnet };
             of_sentences.push(view.sentence_features());
             for (group, words) in sentence.groups.iter().enumerate() {
                 for token in words
@@ -71,7 +73,16 @@ impl<'a> Reading<'a> {
         };
         let of_candidates = candidates.iter().map(union).collect();
         let of_document = [Features::union(&of_sentences)];
-        Self { sentences, mentions, candidates, uses, of_document, of_sentences, of_mentions, of_candidates }
+        Self {
+            sentences,
+            mentions,
+            candidates,
+            embeddings,
+            of_document,
+            of_sentences,
+            of_mentions,
+            of_candidates,
+        }
     }
 }
 
@@ -84,10 +95,16 @@ pub(super) fn pattern_feature(pattern: &str) -> u32 {
     feature(Kind::Pattern as u64, &[1, hash(pattern)])
 }
 
-/// A rough class of a word: its WordNet topic, or else whether it is a name, or else its tag.
+/// The features that a sentence has for a word, and for that word's commonest sense.
+pub(super) fn word_and_sense(lemma: Lemma) -> Option<[u32; 2]> {
+    let sense = lemma.senses.first()?.0.into();
+    Some([feature(Kind::Lemma as u64, &[hash(lemma.text)]), feature(Kind::Ancestor as u64, &[sense])])
+}
+
+/// A rough class of a word: its WordNet supersense, or else whether it is a name, or else its tag.
 pub(super) fn class(token: &Token) -> u64 {
-    match token.topic {
-        Some(topic) => u64::from(topic.0) + 100 * u64::from(token.tag == Tag::Name),
+    match token.supersense {
+        Some(supersense) => u64::from(supersense.0) + 100 * u64::from(token.tag == Tag::Name),
         None => 200 + if token.is_name() { Tag::Name } else { token.tag } as u64,
     }
 }
@@ -136,7 +153,7 @@ impl Collector {
 struct View<'a> {
     sentence: &'a Sentence<'a>,
     lemmas: Vec<u64>,
-    uses: &'a [Option<&'a Use>],
+    embeddings: &'a [Option<&'a Embedding>],
     wordnet: &'a WordNet,
 }
 
@@ -149,19 +166,19 @@ impl View<'_> {
     /// The first `steps` of the path of a token's word.
     fn cluster(&self, token: Option<usize>, steps: u32) -> u64 {
         token
-            .and_then(|token| self.uses[token])
-            .map_or(0, |usage| (u64::from(usage.path) | 1 << DEPTH) >> (DEPTH - steps))
+            .and_then(|token| self.embeddings[token])
+            .map_or(0, |embedding| (u64::from(embedding.path) | 1 << DEPTH) >> (DEPTH - steps))
     }
 
-    fn content(&self) -> impl Iterator<Item = usize> {
+    fn content(&self, tokens: Range<usize>) -> impl Iterator<Item = usize> {
         let is_content =
             |tag: Tag| tag.is_noun() || tag.is_verb() || matches!(tag, Tag::Adjective | Tag::Adverb);
-        (0..self.lemmas.len()).filter(move |&at| is_content(self.sentence.tokens[at].tag))
+        tokens.filter(move |&at| is_content(self.sentence.tokens[at].tag))
     }
 
     fn sentence_features(&self) -> Features {
         let mut all = Collector::default();
-        for at in self.content() {
+        for at in self.content(0..self.lemmas.len()) {
             all.add(Kind::Lemma, &[self.lemmas[at]], 1.0);
             all.add(Kind::Word, &[hash(&self.sentence.tokens[at].word)], 0.7);
             all.add(Kind::WordCluster, &[self.cluster(Some(at), 11)], 0.5);
@@ -207,8 +224,12 @@ impl View<'_> {
         [4, 6, 8, 10, 12]
             .into_iter()
             .for_each(|steps| all.add(Kind::Cluster, &[self.cluster(Some(at), steps)], 0.7));
-        all.add(Kind::Capitals, &[heads, self.uses[at].map_or(9, |usage| usage.capitals.into())], 1.0);
-        for (axis, &value) in (0..).zip(self.uses[at].iter().flat_map(|usage| &usage.vector)) {
+        all.add(
+            Kind::Capitals,
+            &[heads, self.embeddings[at].map_or(9, |embedding| embedding.capitals.into())],
+            1.0,
+        );
+        for (axis, &value) in (0..).zip(self.embeddings[at].iter().flat_map(|embedding| &embedding.vector)) {
             all.add(Kind::Vector, &[axis], f32::from(value) / 42.0);
         }
         for (modifier, word) in tokens[..at].iter().enumerate().skip(group.tokens.start) {
@@ -276,7 +297,7 @@ impl View<'_> {
             all.add(Kind::Pair, &[offset as u64, lemma(offset), lemma(0)], 0.7);
             all.add(Kind::Pair, &[(2 * offset) as u64, lemma(offset), lemma(2 * offset)], 0.5);
         }
-        for other in self.content().filter(|&other| other != at) {
+        for other in self.content(self.sentence.context(at)).filter(|&other| other != at) {
             if other.abs_diff(at) <= 8 {
                 all.add(Kind::Window, &[u64::from(other < at), self.lemmas[other]], 0.5);
             }

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::FOLDS;
 use crate::model::{Example, Logistic, Rows};
 
+/// Of cross-validation.
+pub(super) const FOLDS: usize = 5;
 /// Is added to a row's squared length, so that a few features are not blown up to count as many.
 const DAMPING: f32 = 20.0;
 
@@ -36,20 +37,14 @@ pub(super) struct Linear {
     folds: Vec<Vec<Logistic>>,
 }
 
-/// The column of each feature that two documents share, and its weight by rarity.
+/// The column of each feature that two documents share, and the square root of its inverse document frequency.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Vec<(u32, f32)>", into = "Vec<(u32, f32)>")]
 struct Vocabulary(FxHashMap<u32, (u32, f32)>);
 
 impl From<Vec<(u32, f32)>> for Vocabulary {
     fn from(columns: Vec<(u32, f32)>) -> Self {
-        Self(
-            columns
-                .into_iter()
-                .zip(0..)
-                .map(|((feature, rarity), column)| (feature, (column, rarity)))
-                .collect(),
-        )
+        Self(columns.into_iter().zip(0..).map(|((feature, idf), column)| (feature, (column, idf))).collect())
     }
 }
 
@@ -59,7 +54,7 @@ impl From<Vocabulary> for Vec<(u32, f32)> {
         vocabulary
             .0
             .into_iter()
-            .for_each(|(feature, (column, rarity))| columns[column as usize] = (feature, rarity));
+            .for_each(|(feature, (column, idf))| columns[column as usize] = (feature, idf));
         columns
     }
 }
@@ -77,15 +72,14 @@ impl Vocabulary {
         let mut shared: Vec<_> = seen.into_iter().filter(|(_, (count, _))| *count > 1).collect();
         // Common features first, so that their weights share cache lines.
         shared.sort_unstable_by_key(|&(feature, (count, _))| (std::cmp::Reverse(count), feature));
-        let rarity = |count: u32| (1.0 + libm::log(documents.len() as f64 / f64::from(count))).sqrt() as f32;
-        shared.into_iter().map(|(feature, (count, _))| (feature, rarity(count))).collect::<Vec<_>>().into()
+        let idf = |count: u32| (1.0 + libm::log(documents.len() as f64 / f64::from(count))).sqrt() as f32;
+        shared.into_iter().map(|(feature, (count, _))| (feature, idf(count))).collect::<Vec<_>>().into()
     }
 
     /// The known features, scaled to a length of almost one.
     fn row(&self, features: &Features) -> Vec<(u32, f32)> {
-        let known = |&(feature, value): &(u32, f32)| {
-            self.0.get(&feature).map(|&(column, rarity)| (column, value * rarity))
-        };
+        let known =
+            |&(feature, value): &(u32, f32)| self.0.get(&feature).map(|&(column, idf)| (column, value * idf));
         let mut row: Vec<_> = features.0.iter().filter_map(known).collect();
         let length = (row.iter().map(|(_, value)| value * value).sum::<f32>() + DAMPING).sqrt();
         row.iter_mut().for_each(|(_, value)| *value /= length);
@@ -126,6 +120,11 @@ impl Linear {
     pub fn scores(&self, features: &Features, fold: usize) -> Vec<f32> {
         let row = self.vocabulary.row(features);
         self.folds[fold].iter().map(|model| model.score(&row) as f32).collect()
+    }
+
+    /// Whether training met `feature`.
+    pub fn knows(&self, feature: u32) -> bool {
+        self.vocabulary.0.contains_key(&feature)
     }
 
     /// What one feature counts for, in the first fold.

@@ -1,6 +1,6 @@
 //! Pools the scores of a word's mentions, sentences and document into one row for the trees.
 
-use super::reading::{Mention, Reading};
+use super::features::{Featurised, Mention};
 
 /// Stands for the score of something that is not there.
 const ABSENT: f32 = -12.0;
@@ -20,8 +20,6 @@ pub(super) struct Scored {
 pub(super) struct Pooled {
     pub candidate: usize,
     pub role: usize,
-    /// Its mention with the highest score.
-    pub best: usize,
     pub row: Vec<f32>,
 }
 
@@ -29,16 +27,16 @@ fn highest(scores: impl IntoIterator<Item = f32>) -> f32 {
     scores.into_iter().fold(ABSENT, f32::max)
 }
 
-pub(super) fn pool(reading: &Reading, scored: &Scored) -> Vec<Pooled> {
+pub(super) fn pool(featurised: &Featurised, scored: &Scored) -> Vec<Pooled> {
     let roles = scored.document.len() - 1;
     let mut pools = Pools {
-        reading,
+        featurised,
         scored,
-        by_candidate: vec![vec![ABSENT; roles]; reading.candidates.len()],
-        by_sentence: vec![vec![ABSENT; roles]; reading.sentences.len()],
+        by_candidate: vec![vec![ABSENT; roles]; featurised.candidates.len()],
+        by_sentence: vec![vec![ABSENT; roles]; featurised.sentences.len()],
         ranked: Vec::new(),
     };
-    for (mention, scores) in reading.mentions.iter().zip(&scored.mentions) {
+    for (mention, scores) in featurised.mentions.iter().zip(&scored.mentions) {
         for best in [&mut pools.by_candidate[mention.candidate], &mut pools.by_sentence[mention.sentence]] {
             best.iter_mut().zip(scores).for_each(|(best, &score)| *best = best.max(score));
         }
@@ -46,7 +44,7 @@ pub(super) fn pool(reading: &Reading, scored: &Scored) -> Vec<Pooled> {
     pools.ranked =
         (0..roles).map(|role| descending(pools.by_candidate.iter().map(|best| best[role]))).collect();
     let pairs =
-        (0..reading.candidates.len()).flat_map(|candidate| (0..roles).map(move |role| (candidate, role)));
+        (0..featurised.candidates.len()).flat_map(|candidate| (0..roles).map(move |role| (candidate, role)));
     let likely = pairs.filter(|&(candidate, role)| pools.by_candidate[candidate][role] >= LOWEST);
     likely.map(|(candidate, role)| pools.pooled(candidate, role)).collect()
 }
@@ -58,7 +56,7 @@ fn descending(scores: impl Iterator<Item = f32>) -> Vec<f32> {
 }
 
 struct Pools<'a> {
-    reading: &'a Reading<'a>,
+    featurised: &'a Featurised<'a>,
     scored: &'a Scored,
     /// The best mention's score for each role, in each candidate and in each sentence.
     by_candidate: Vec<Vec<f32>>,
@@ -69,22 +67,22 @@ struct Pools<'a> {
 
 impl Pools<'_> {
     fn pooled(&self, candidate: usize, role: usize) -> Pooled {
-        let Self { reading, scored, .. } = *self;
-        let (mentions, roles) = (&reading.candidates[candidate].mentions, self.ranked.len());
+        let Self { featurised, scored, .. } = *self;
+        let (mentions, roles) = (&featurised.candidates[candidate].mentions, self.ranked.len());
         let score = |mention: usize| scored.mentions[mention][role];
         let own = descending(mentions.iter().map(|&mention| score(mention)));
         let best = mentions.iter().copied().find(|&mention| score(mention) == own[0]).unwrap_or(mentions[0]);
-        let Mention { sentence, group, token, .. } = reading.mentions[best];
+        let Mention { sentence, group, token, .. } = featurised.mentions[best];
         let relevance = |sentence: usize, role: usize| {
             scored.sentences.get(sentence).map_or(ABSENT, |scores| scores[role])
         };
         let in_sentences = |role| {
-            highest(mentions.iter().map(|&mention| relevance(reading.mentions[mention].sentence, role)))
+            highest(mentions.iter().map(|&mention| relevance(featurised.mentions[mention].sentence, role)))
         };
-        let word = &reading.sentences[sentence].tokens[token];
+        let word = &featurised.sentences[sentence].tokens[token];
         let heads = |&&mention: &&usize| {
-            let Mention { sentence, group, token, .. } = reading.mentions[mention];
-            reading.sentences[sentence].groups[group].head == token
+            let Mention { sentence, group, token, .. } = featurised.mentions[mention];
+            featurised.sentences[sentence].groups[group].head == token
         };
         let mut row = vec![
             own[0],
@@ -116,11 +114,11 @@ impl Pools<'_> {
             in_sentences(role),
             in_sentences(roles),
             sentence as f32,
-            reading.mentions[mentions[0]].sentence as f32,
-            reading.sentences.len() as f32,
+            featurised.mentions[mentions[0]].sentence as f32,
+            featurised.sentences.len() as f32,
             f32::from(word.is_name()),
             f32::from(word.sense.is_some()),
-            (token - reading.sentences[sentence].groups[group].tokens.start) as f32,
+            (token - featurised.sentences[sentence].groups[group].tokens.start) as f32,
         ];
         row.extend(self.relatives(mentions, role));
         for other in 0..roles {
@@ -131,18 +129,18 @@ impl Pools<'_> {
                 self.ranked[other][0],
             ]);
         }
-        Pooled { candidate, role, best, row }
+        Pooled { candidate, role, row }
     }
 
     /// The best scores of the words that stand with any of `mentions`: earlier in its group, later in it,
     /// and in the same list or apposition.
     fn relatives(&self, mentions: &[usize], role: usize) -> [f32; 3] {
         const REACH: usize = 12;
-        let all = &self.reading.mentions;
+        let all = &self.featurised.mentions;
         let mut best = [ABSENT; 3];
         for &index in mentions {
             let own = all[index];
-            let groups = &self.reading.sentences[own.sentence].groups;
+            let groups = &self.featurised.sentences[own.sentence].groups;
             let list = |group: usize| groups[group].leader.unwrap_or(group);
             let near = &all[index.saturating_sub(REACH)..all.len().min(index + REACH)];
             for other in

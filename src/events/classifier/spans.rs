@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::aliases::is_within;
+use super::features::{Featurised, Mention, class};
 use super::linear::Features;
-use super::reading::{Mention, Reading, class};
 use crate::events::hashing::{feature, hash};
-use crate::events::score::{Matching, follows_head, is_article};
+use crate::events::matching::{Matching, follows_head, is_article};
 use crate::events::syntax::{Sentence, Tag};
 use crate::model::sigmoid;
 
@@ -22,14 +22,17 @@ const MAX_MENTIONS: usize = 20;
 const PULL: f32 = 0.5;
 
 /// The runs of tokens that have `mention` as their head.
-pub(super) fn spans(reading: &Reading, mention: Mention) -> Vec<Range<usize>> {
-    let Sentence { tokens, groups, .. } = &reading.sentences[mention.sentence];
+pub(super) fn spans(featurised: &Featurised, mention: Mention) -> Vec<Range<usize>> {
+    let Sentence { tokens, groups, .. } = &featurised.sentences[mention.sentence];
     let inside = |&at: &usize| {
         !follows_head(&tokens[at].word) && !matches!(tokens[at].word.as_str(), "," | "(" | ")" | "--" | ":")
     };
     let before = (mention.token.saturating_sub(MAX_MODIFIERS)..mention.token).rev().take_while(inside);
-    let starts =
-        before.filter(|&at| tokens[at].is_word() && !is_article(&tokens[at].word)).chain([mention.token]);
+    let starts = before.filter(|&at| tokens[at].is_word() && !is_article(&tokens[at].word)).map(|at| {
+        // "At least" is whole or absent.
+        at - usize::from(at > 0 && tokens[at - 1].tag == Tag::Adjective && follows_head(&tokens[at - 1].word))
+    });
+    let starts = starts.chain([mention.token]);
     let mut ends = vec![mention.token + 1];
     if tokens.get(mention.token + 1).is_some_and(|next| follows_head(&next.word)) {
         ends.extend(groups[mention.group + 1..].iter().take(MAX_COMPLEMENTS).map(|group| group.tokens.end));
@@ -49,17 +52,17 @@ pub(super) struct Choice<'a> {
 /// The fillers that have one head, best first. "The Soviet embassy" and "the Chinese embassy" are two, but
 /// "the embassy" is not a third. `mentions` come with their log-odds, and `fit` gives those of a span.
 pub(super) fn choose<'a>(
-    reading: &Reading<'a>,
+    featurised: &Featurised<'a>,
     mut mentions: Vec<(usize, f32)>,
     fit: impl Fn(Mention, &Range<usize>) -> f32,
 ) -> Vec<Choice<'a>> {
     mentions.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut choices: Vec<Choice> = Vec::new();
     for &(index, score) in mentions.iter().take(MAX_MENTIONS) {
-        let mention = reading.mentions[index];
-        for span in spans(reading, mention) {
+        let mention = featurised.mentions[index];
+        for span in spans(featurised, mention) {
             let probability = sigmoid(f64::from(fit(mention, &span) + PULL * (score - mentions[0].1)));
-            let filler = reading.sentences[mention.sentence].filler(span);
+            let filler = featurised.sentences[mention.sentence].filler(span);
             choices.push(Choice { mention: index, filler, probability, words: Matching::Exact.key(filler) });
         }
     }
@@ -78,8 +81,13 @@ pub(super) fn choose<'a>(
 }
 
 /// The features of one of a mention's [`spans`] as a filler of `role`.
-pub(super) fn features(reading: &Reading, mention: Mention, span: &Range<usize>, role: usize) -> Features {
-    let Sentence { tokens, groups, .. } = &reading.sentences[mention.sentence];
+pub(super) fn features(
+    featurised: &Featurised,
+    mention: Mention,
+    span: &Range<usize>,
+    role: usize,
+) -> Features {
+    let Sentence { tokens, groups, .. } = &featurised.sentences[mention.sentence];
     let lemma = |at: usize| tokens.get(at).map_or(0, |token| hash(&token.lemma));
     let kind = |at: usize| tokens.get(at).map_or(0, class);
     let tag = |at: usize| tokens.get(at).map_or(99, |token| token.tag as u64);
@@ -93,20 +101,20 @@ pub(super) fn features(reading: &Reading, mention: Mention, span: &Range<usize>,
     let complement = if complements > 0 { span.end - 1 } else { usize::MAX };
     let whole = span.clone().fold(0, |whole: u64, at| whole.rotate_left(7) ^ lemma(at));
     let names = |range: Range<usize>| range.filter(|&at| tokens[at].is_name()).count() as u64;
-    let usage = |at: usize| reading.uses[mention.sentence].get(at).copied().flatten();
-    let capitals = |at| usage(at).map_or(9, |usage| u64::from(usage.capitals));
-    let cluster = |at| usage(at).map_or(0, |usage| u64::from(usage.path >> 4) + 1);
+    let embedding = |at: usize| featurised.embeddings[mention.sentence].get(at).copied().flatten();
+    let capitals = |at| embedding(at).map_or(9, |embedding| u64::from(embedding.capitals));
+    let cluster = |at| embedding(at).map_or(0, |embedding| u64::from(embedding.path >> 4) + 1);
     // What the head's other mentions say: how many share the span's first word or the one before it, and
     // whether one has a longer name.
     let others = || {
-        reading.candidates[mention.candidate]
+        featurised.candidates[mention.candidate]
             .mentions
             .iter()
             .take(MAX_MENTIONS)
-            .map(|&other| reading.mentions[other])
+            .map(|&other| featurised.mentions[other])
     };
     let back = |other: Mention, steps: usize| {
-        other.token.checked_sub(steps).map(|at| &reading.sentences[other.sentence].tokens[at])
+        other.token.checked_sub(steps).map(|at| &featurised.sentences[other.sentence].tokens[at])
     };
     let word = |other, steps| back(other, steps).map(|token| &token.word);
     let sharing =

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::tagger::Tag;
+use super::tags::Tag;
 use super::tokens::Token;
-use crate::events::wordnet::Topic;
+use crate::events::wordnet::Supersense;
 
 /// A noun with its determiner and the modifiers before it, or a pronoun.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub(in crate::events) struct NounGroup {
 /// A verb with its auxiliaries and its particle.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct VerbGroup {
+    /// Its first token, which may be an auxiliary or "to".
+    pub start: usize,
     pub head: usize,
     pub particle: Option<usize>,
     pub passive: bool,
@@ -46,6 +48,33 @@ pub(super) enum Chunk {
     Comma,
     /// Anything that starts a new clause.
     Boundary,
+}
+
+/// Words that go with the number after them.
+const APPROXIMATIONS: [&[&str]; 8] = [
+    &["at", "least"],
+    &["at", "most"],
+    &["up", "to"],
+    &["more", "than"],
+    &["less", "than"],
+    &["fewer", "than"],
+    &["as", "many", "as"],
+    &["no", "fewer", "than"],
+];
+
+/// Tags the words before the number in "at least 400 people" as adjectives, so that all are one group.
+pub(super) fn tag_approximations(tokens: &mut [Token]) {
+    for number in 0..tokens.len() {
+        if tokens[number].tag != Tag::Number {
+            continue;
+        }
+        for words in APPROXIMATIONS {
+            let before = &mut tokens[number.saturating_sub(words.len())..number];
+            if before.iter().map(|token| token.word.as_str()).eq(words.iter().copied()) {
+                before.iter_mut().for_each(|token| token.tag = Tag::Adjective);
+            }
+        }
+    }
 }
 
 pub(super) fn chunks(tokens: &[Token]) -> (Vec<Chunk>, Vec<NounGroup>) {
@@ -87,7 +116,7 @@ pub(super) fn chunks(tokens: &[Token]) -> (Vec<Chunk>, Vec<NounGroup>) {
 }
 
 fn is_time(token: &Token) -> bool {
-    token.tag.is_noun() && token.topic == Some(Topic::TIME)
+    token.tag.is_noun() && token.supersense == Some(Supersense::TIME)
 }
 
 /// The noun group that starts at `start`, if one does.
@@ -108,6 +137,8 @@ fn noun_group(tokens: &[Token], start: usize, previous: Option<&Chunk>) -> Optio
         // "The rebels yesterday" is two groups, and so is "yesterday rebels".
         let time_starts = is_time(token) || token.word == "last" && tokens.get(end + 1).is_some_and(is_time);
         let parts = noun.is_some_and(|noun| match is_time(&tokens[noun]) {
+            // So is "March Acme" after "in".
+            true if token.run.is_some() && matches!(previous, Some(Chunk::Preposition(_))) => !time_starts,
             true => !time_starts && ["day", "night"].iter().any(|ending| tokens[noun].word.ends_with(ending)),
             false => time_starts,
         });
@@ -181,5 +212,5 @@ fn verb_group(tokens: &[Token], start: usize, before: &[Chunk]) -> Option<VerbGr
         _ => auxiliary.is_some() || !passive,
     };
     let particle = follows.filter(|next| next.tag == Tag::Particle).map(|_| head + 1);
-    Some(VerbGroup { head, particle, passive, infinitive: first == Tag::To, finite })
+    Some(VerbGroup { start, head, particle, passive, infinitive: first == Tag::To, finite })
 }

@@ -2,26 +2,39 @@
 
 mod chunks;
 mod clauses;
+mod proper;
+mod scope;
 mod tagger;
+mod tags;
 mod templates;
 mod tokens;
 mod treebank;
+mod typed;
 mod verbs;
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 pub(super) use chunks::NounGroup;
-pub(super) use tagger::Tag;
+pub(super) use proper::is_legal_form;
 pub use tagger::Tagger;
-pub(super) use templates::{Match, normalise};
+pub(super) use tags::Tag;
+pub(super) use templates::{Match, is_infinitival};
 pub(super) use tokens::Token;
 pub use treebank::Treebank;
+pub(super) use typed::normalise;
 
-use super::wordnet::{Lemma, Part, WordNet};
-use crate::text;
+use super::wordnet::{Lemma, NO_WORDNET, Part, Supersense, WordNet};
+use crate::{Result, text};
 
 /// A longer sentence is parsed in pieces, so that time stays in proportion to the text.
-const MAX_TOKENS: usize = 200;
+const MAX_TOKENS: usize = 4000;
+/// Of a longer sentence, only so many tokens around a word are its context.
+const MAX_CONTEXT: usize = 200;
+/// A longer text is taken as several passages, so that memory is bounded.
+const PASSAGE_TOKENS: usize = 20_000;
 
 /// Finds the noun groups of a text, and the patterns that extract them.
 pub struct Parser {
@@ -53,9 +66,10 @@ impl<'a> Sentence<'a> {
             .flat_map(|(group, matches)| matches.iter().map(move |found| (group, found)))
     }
 
-    /// The sentence as it is written.
-    pub fn text(&self) -> &'a str {
-        self.quote(0..self.tokens.len())
+    /// The tokens around `token`: the whole sentence, unless it is very long.
+    pub fn context(&self, token: usize) -> Range<usize> {
+        let start = token.saturating_sub(MAX_CONTEXT / 2).min(self.tokens.len().saturating_sub(MAX_CONTEXT));
+        start..self.tokens.len().min(start + MAX_CONTEXT)
     }
 
     /// Some of its tokens, at least one, as they are written.
@@ -80,10 +94,40 @@ impl Parser {
         Self { wordnet, tagger: Tagger::built_in() }
     }
 
+    /// A parser with the WordNet in `folder`. Reading that takes longer than parsing a batch of texts, so the process
+    /// keeps the last one for as long as its files do not change.
+    pub fn open(folder: &Path) -> Result<Arc<Self>> {
+        type Stamp = (PathBuf, Option<(u64, SystemTime)>);
+        static LAST: Mutex<Option<(Stamp, Arc<Parser>)>> = Mutex::new(None);
+        let file = folder.join("data.noun").metadata().ok();
+        let stamp = (absolute(folder), file.and_then(|file| Some((file.len(), file.modified().ok()?))));
+        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*last {
+            Some((known, parser)) if *known == stamp => Ok(parser.clone()),
+            _ => Ok(last.insert((stamp, Arc::new(Self::new(WordNet::open(folder)?)))).1.clone()),
+        }
+    }
+
+    /// The sentences of `text`, in runs of a bounded size.
+    pub(super) fn passages<'a>(&self, text: &'a str) -> impl Iterator<Item = Vec<Sentence<'a>>> {
+        let mut sentences = self.parse(text);
+        std::iter::from_fn(move || {
+            let (mut passage, mut tokens) = (Vec::new(), 0);
+            while let Some(sentence) = (tokens < PASSAGE_TOKENS).then(|| sentences.next()).flatten() {
+                tokens += sentence.tokens.len();
+                passage.push(sentence);
+            }
+            (!passage.is_empty()).then_some(passage)
+        })
+    }
+
     /// The sentences of `text`, parsed one at a time.
     pub(super) fn parse<'a>(&self, text: &'a str) -> impl Iterator<Item = Sentence<'a>> {
+        let names = proper::NameMarker::new(text, &self.wordnet);
         text::sentences(text).into_iter().flat_map(move |source| {
-            let mut tokens = tokens::tokens(source).into_iter();
+            let mut tokens = tokens::tokens(source);
+            names.mark(source, &mut tokens);
+            let mut tokens = tokens.into_iter();
             std::iter::from_fn(move || {
                 let piece: Vec<Token> = tokens.by_ref().take(MAX_TOKENS).collect();
                 (!piece.is_empty()).then(|| self.sentence(source, piece))
@@ -109,6 +153,7 @@ impl Parser {
             self.look_up(token, lemmas);
         }
         tokens::join_hyphenated(&mut tokens);
+        chunks::tag_approximations(&mut tokens);
         self.look_up_compounds(&mut tokens);
         let (chunks, mut groups) = chunks::chunks(&tokens);
         let links = clauses::Links::find(&chunks, &mut groups);
@@ -133,7 +178,15 @@ impl Parser {
 
     fn give_sense(&self, token: &mut Token, lemma: Option<Lemma>) {
         token.sense = lemma.and_then(|lemma| lemma.senses.first().copied());
-        token.topic = token.sense.and_then(|sense| self.wordnet.topic(sense));
+        token.supersense = token.sense.and_then(|sense| self.wordnet.supersense(sense));
+        // "Times" and "Summit" name no time and no place.
+        if token.run.is_some()
+            && token.tag == Tag::Name
+            && matches!(token.supersense, Some(Supersense::PLACE | Supersense::TIME))
+            && !token.sense.is_some_and(|sense| self.wordnet.is_proper(sense))
+        {
+            token.supersense = None;
+        }
     }
 
     /// Looks up hyphenated words, and pairs such as "bird flu" and "armed forces".
@@ -166,6 +219,12 @@ impl Parser {
             }
         }
     }
+}
+
+/// WordNet's `folder`, as a process with another working directory can find it.
+pub(super) fn absolute(folder: &Path) -> PathBuf {
+    let path = std::path::absolute(folder).ok().filter(|_| folder != Path::new(NO_WORDNET));
+    path.unwrap_or_else(|| folder.to_owned())
 }
 
 fn is_initial(rest: &str) -> bool {

@@ -3,61 +3,13 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
+use super::tags::{TAGS, Tag};
 use super::tokens::Token;
 use crate::events::hashing::{feature, hash, suffix};
 use crate::events::wordnet::{Lemma, WordNet};
 use crate::index::codec;
 
-/// The Penn Treebank's tags, less the distinctions that the chunker has no use for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::events) enum Tag {
-    Noun,
-    Name,
-    Pronoun,
-    /// With possessive pronouns.
-    Determiner,
-    Adjective,
-    Number,
-    Adverb,
-    Particle,
-    Preposition,
-    Subordinator,
-    /// Before an infinitive.
-    To,
-    Conjunction,
-    Modal,
-    Base,
-    Present,
-    Past,
-    Participle,
-    Gerund,
-    Relative,
-    Possessive,
-    Mark,
-    Other,
-}
-
-impl Tag {
-    #[rustfmt::skip]
-    pub(super) const ALL: [Self; TAGS] = [
-        Self::Noun, Self::Name, Self::Pronoun, Self::Determiner, Self::Adjective, Self::Number, Self::Adverb,
-        Self::Particle, Self::Preposition, Self::Subordinator, Self::To, Self::Conjunction, Self::Modal,
-        Self::Base, Self::Present, Self::Past, Self::Participle, Self::Gerund, Self::Relative,
-        Self::Possessive, Self::Mark, Self::Other,
-    ];
-
-    pub fn is_noun(self) -> bool {
-        matches!(self, Self::Noun | Self::Name)
-    }
-
-    pub fn is_verb(self) -> bool {
-        matches!(self, Self::Base | Self::Present | Self::Past | Self::Participle | Self::Gerund)
-    }
-}
-
-pub(super) const TAGS: usize = 22;
 const FEATURES: usize = 30;
 
 /// A trained tagger.
@@ -112,14 +64,16 @@ pub(super) fn best<T: Ord>(scores: &[T; TAGS]) -> Tag {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Clues {
     pub word: u64,
+    /// Whether it is known to be a name already.
+    is_name: bool,
     suffixes: [u64; 4],
     shape: u64,
     /// Which parts of speech WordNet allows, which is commonest, and whether the word is inflected.
     parts: u64,
     /// Roughly how often it is each of them.
     shares: u64,
-    /// The commonest sense's topic as a noun.
-    topic: u64,
+    /// The commonest sense's supersense as a noun.
+    supersense: u64,
 }
 
 impl Clues {
@@ -134,11 +88,14 @@ impl Clues {
         let sense = lemmas[0].and_then(|noun| noun.senses.first());
         Self {
             word: if digits == word.len() { kind } else { hash(word) },
+            is_name: token.tag == Tag::Name,
             suffixes: [1, 2, 3, 4].map(|letters| suffix(word, letters)),
             shape: token.case.map_or(0, |case| 1 + case as u64) * 16 + kind * 2 + u64::from(token.is_word()),
             parts: lemmas.iter().fold(commonest, |parts, lemma| parts * 3 + form(lemma)),
             shares: frequencies.iter().fold(0, |shares, &n| shares * 8 + (4 * n).div_ceil(total.max(1))),
-            topic: sense.and_then(|&sense| wordnet.topic(sense)).map_or(0, |topic| topic.0.into()),
+            supersense: sense
+                .and_then(|&sense| wordnet.supersense(sense))
+                .map_or(0, |supersense| supersense.0.into()),
         }
     }
 }
@@ -159,42 +116,44 @@ pub(super) fn decode(
     for (position, this) in words.iter().enumerate() {
         let at = |offset| position.checked_add_signed(offset).and_then(|at| words.get(at)).unwrap_or(&edge);
         let (before, after) = (at(-1), at(1));
-        let tag = certain.get(&this.word).copied().unwrap_or_else(|| {
-            let values: [&[u64]; FEATURES] = [
-                &[this.word],
-                &[this.suffixes[0], this.shape],
-                &[this.suffixes[1]],
-                &[this.suffixes[2]],
-                &[this.suffixes[3]],
-                &[this.shape, u64::from(position == 0), this.parts],
-                &[this.shares, this.parts],
-                &[this.topic, this.shape],
-                &[previous],
-                &[previous, second],
-                &[previous, this.word],
-                &[previous, this.parts],
-                &[previous, this.suffixes[1]],
-                &[previous, after.word],
-                &[previous, after.parts],
-                &[solid],
-                &[solid, this.parts],
-                &[at(-2).word],
-                &[after.word],
-                &[after.word, this.parts],
-                &[at(2).word],
-                &[before.word, this.word],
-                &[this.word, after.word],
-                &[this.word, after.parts],
-                &[after.suffixes[1]],
-                &[after.shares, after.parts],
-                &[after.parts, at(2).parts],
-                &[before.shape, this.shape, after.shape],
-                &[clause, previous, this.suffixes[1]],
-                &[before.topic, previous, this.suffixes[0]],
-            ];
-            let features: [u32; FEATURES] = std::array::from_fn(|kind| feature(kind as u64, values[kind]));
-            choose(position, &features)
-        });
+        let tag =
+            this.is_name.then_some(Tag::Name).or(certain.get(&this.word).copied()).unwrap_or_else(|| {
+                let values: [&[u64]; FEATURES] = [
+                    &[this.word],
+                    &[this.suffixes[0], this.shape],
+                    &[this.suffixes[1]],
+                    &[this.suffixes[2]],
+                    &[this.suffixes[3]],
+                    &[this.shape, u64::from(position == 0), this.parts],
+                    &[this.shares, this.parts],
+                    &[this.supersense, this.shape],
+                    &[previous],
+                    &[previous, second],
+                    &[previous, this.word],
+                    &[previous, this.parts],
+                    &[previous, this.suffixes[1]],
+                    &[previous, after.word],
+                    &[previous, after.parts],
+                    &[solid],
+                    &[solid, this.parts],
+                    &[at(-2).word],
+                    &[after.word],
+                    &[after.word, this.parts],
+                    &[at(2).word],
+                    &[before.word, this.word],
+                    &[this.word, after.word],
+                    &[this.word, after.parts],
+                    &[after.suffixes[1]],
+                    &[after.shares, after.parts],
+                    &[after.parts, at(2).parts],
+                    &[before.shape, this.shape, after.shape],
+                    &[clause, previous, this.suffixes[1]],
+                    &[before.supersense, previous, this.suffixes[0]],
+                ];
+                let features: [u32; FEATURES] =
+                    std::array::from_fn(|kind| feature(kind as u64, values[kind]));
+                choose(position, &features)
+            });
         tags.push(tag);
         (previous, second) = (tag as u64, previous);
         if tag != Tag::Adverb {

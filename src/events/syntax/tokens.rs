@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::tagger::Tag;
-use crate::events::wordnet::{Sense, Topic};
+use super::tags::Tag;
+use crate::events::wordnet::{Sense, Supersense};
 use crate::text::{self, Case};
 
 /// A word, a clitic such as "'s", or a mark.
@@ -20,13 +20,24 @@ pub(in crate::events) struct Token {
     pub lemma: String,
     /// The commonest sense of a noun or verb, or of the compound noun that it ends.
     pub sense: Option<Sense>,
-    /// The topic of that sense.
-    pub topic: Option<Topic>,
+    /// The supersense of that sense.
+    pub supersense: Option<Supersense>,
+    /// Which of the sentence's runs of capitals it is in.
+    pub run: Option<u32>,
 }
 
 impl Token {
     pub(super) fn new(span: Range<usize>, word: String, case: Option<Case>) -> Self {
-        Self { span, word, case, tag: Tag::Other, lemma: String::new(), sense: None, topic: None }
+        Self {
+            span,
+            word,
+            case,
+            tag: Tag::Other,
+            lemma: String::new(),
+            sense: None,
+            supersense: None,
+            run: None,
+        }
     }
 
     /// Whether it is not a mark or a clitic.
@@ -115,6 +126,7 @@ pub(super) fn join_hyphenated(tokens: &mut Vec<Token>) {
         if joins {
             last.word.push_str(&next.word);
             last.span.end = next.span.end;
+            last.run = last.run.or(next.run);
             last.tag = match next.tag {
                 _ if next.word == "-" => last.tag,
                 Tag::Noun | Tag::Name => next.tag,

@@ -5,9 +5,10 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rustc_hash::FxHashMap;
 
-use super::tagger::{Clues, TAGS, Tag, Tagger, best, decode};
+use super::tagger::{Clues, Tagger, best, decode};
+use super::tags::{TAGS, Tag};
 use super::tokens::{Token, mark};
-use crate::events::WordNet;
+use crate::events::wordnet::WordNet;
 use crate::text::{self, Case};
 use crate::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::events::WordNet;
+use crate::events::wordnet::WordNet;
 
 /// Base, past and participle of the common irregular verbs. A form that is left out equals the one before.
 /// WordNet lists such forms too, but does not say which is which.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::extract::write_rows;
-use super::files::{pattern_table, read_patterns};
+use super::files::{pattern_table, read_labelled, read_patterns};
 use crate::crawl::typed;
 use crate::events::{
     Extraction, Extractor, Figures, Labelled, Learner, Matching, Model, Role, Rule, Scores, Settings,
@@ -33,13 +33,15 @@ const FILES: [&str; 9] = [
     "report.html",
 ];
 
-/// The table `[muc]` of an experiment file.
+/// The table `[muc]` of an experiment file, which may also be called `[texts]`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Muc {
+    /// Folders of MUC-4, or files of labelled documents.
     train: Vec<DataPath>,
     test: Vec<DataPath>,
     /// The template slots of each role.
+    #[serde(default)]
     slots: BTreeMap<String, Vec<u32>>,
     /// The roles that are predicted and averaged.
     scored: Vec<String>,
@@ -66,19 +68,20 @@ pub fn run_experiment(
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let muc: Muc = keys
-        .take("muc")?
-        .ok_or_else(|| file.fault(0..0, "there is no table [muc]. Add one that names the texts"))?;
+    let muc: Muc = keys.take("muc")?.or(keys.take("texts")?).ok_or_else(|| {
+        file.fault(0..0, "there is no table [muc] or [texts]. Add one that names the texts")
+    })?;
     let settings: Settings = keys.rest()?;
     let (learner, roles) = (Learner::new(&settings)?, &settings.roles[..]);
-    let (train, test) = (muc.read(&muc.train, roles, file)?, muc.read(&muc.test, roles, file)?);
+    let (train, test) =
+        (muc.read(&muc.train, roles, file, progress)?, muc.read(&muc.test, roles, file, progress)?);
     let scored = muc.scored.iter().map(|name| Role::index(roles, name)).collect::<Result<_>>()?;
     let columns = muc
         .table
         .iter()
         .map(|(column, name)| Ok((column.as_str(), Role::index(roles, name)?)))
         .collect::<Result<Vec<_>>>()?;
-    let judge = Judge { learner: &learner, roles, scored, test };
+    let judge = Judge { roles, scored, test };
     let published = muc
         .published
         .iter()
@@ -91,8 +94,8 @@ pub fn run_experiment(
         None => learner.autoslog(&train),
     })?;
     let texts = run.timed("Retrieving documents", || domain_texts(corpus, &settings.web, &baseline))?;
-    let survey = run.timed("Parsing documents", || learner.survey(&baseline, &texts))?;
-    let ranked = survey.by_affinity();
+    let expansion = run.timed("Parsing documents", || learner.expand(&baseline, &texts))?;
+    let ranked = expansion.by_affinity();
     let with_web = |added| Model::of_rules(&settings, [&baseline[..], &top(&ranked, added)].concat());
     let inputs = (&settings, &train, corpus.index().totals().fingerprint);
     let full = run.cached("Training classifiers", &inputs, || {
@@ -112,7 +115,7 @@ pub fn run_experiment(
     });
     let steps = steps.collect::<Result<Vec<_>>>()?;
 
-    let mut page = Page::new("Event roles on MUC-4");
+    let mut page = Page::new(if muc.slots.is_empty() { "Event roles" } else { "Event roles on MUC-4" });
     for (name, fillers) in &systems {
         page.figure(
             &format!("head F, {name}"),
@@ -120,7 +123,7 @@ pub fn run_experiment(
         );
     }
     page.figure("training texts", train.len()).figure("test texts", judge.test.len());
-    page.figure("web documents", texts.len()).figure("web patterns", survey.patterns());
+    page.figure("web documents", texts.len()).figure("web patterns", expansion.patterns());
     if !corpus.index().totals().is_complete() {
         page.warning("The index lacks some of its input. run.json says what was lost.");
     }
@@ -145,19 +148,31 @@ pub fn run_experiment(
 }
 
 impl Muc {
-    fn read(&self, folders: &[DataPath], roles: &[Role], file: &ExperimentFile) -> Result<Vec<Labelled>> {
+    fn read(
+        &self,
+        paths: &[DataPath],
+        roles: &[Role],
+        file: &ExperimentFile,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Labelled>> {
         let slots = |role: &Role| {
             let missing = || {
                 Error::input(format!("the role {:?} has no template slots. Add it to [muc.slots]", role.name))
             };
             self.slots.get(&role.name).cloned().ok_or_else(missing)
         };
-        let slots: Vec<_> = roles.iter().map(slots).collect::<Result<_>>()?;
-        Ok(folders
-            .iter()
-            .map(|folder| read_muc(&file.find(folder)?, &slots))
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        let mut documents = Vec::new();
+        for path in paths {
+            let found = file.find(path)?;
+            if found.is_dir() {
+                documents.extend(read_muc(&found, &roles.iter().map(slots).collect::<Result<Vec<_>>>()?)?);
+            } else {
+                let id = |line: &str| format!("{}#{line}", path.get_ref().display());
+                let read = read_labelled(&found, roles, progress)?.into_iter();
+                documents.extend(read.map(|document| Labelled { id: id(&document.id), ..document }));
+            }
+        }
+        Ok(documents)
     }
 }
 
@@ -214,7 +229,6 @@ type Fillers = Vec<Vec<Vec<String>>>;
 
 /// Holds the test texts, whose keys serve only to score.
 struct Judge<'a> {
-    learner: &'a Learner<'a>,
     roles: &'a [Role],
     scored: Vec<usize>,
     test: Vec<Labelled>,
@@ -222,7 +236,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn extract(&self, model: &Model) -> Result<Vec<Vec<Extraction>>> {
-        let extractor = Extractor::new(model, self.learner.parser())?;
+        let extractor = Extractor::new(model.clone())?;
         Ok(self.test.par_iter().map(|document| extractor.extract(&document.text)).collect())
     }
 
@@ -308,9 +322,9 @@ impl Judge<'_> {
 
     fn filler_table(&self, found: &[Vec<Extraction>]) -> Result<Table> {
         let mut table = Table::new("What the method full extracts").highlight("filler", "evidence");
-        table.columns(&["text", "role", "filler", "probability", "pattern", "evidence"])?;
+        table.columns(&["text", "role", "filler", "probability", "pattern", "evidence", "event"])?;
         for (document, found) in self.test.iter().zip(found) {
-            write_rows(&document.id, found, self.roles, &mut table)?;
+            write_rows(Text(&document.id), found, self.roles, &mut table)?;
         }
         Ok(table)
     }

@@ -1,51 +1,17 @@
-//! The files of a domain: labelled documents, lists of patterns, and the saved model.
+//! The files of a domain: labelled documents, and lists of patterns.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::crawl::typed::{self, at_line};
-use crate::error::At;
-use crate::events::{Labelled, Model, Origin, Parser, Role, Rule};
-use crate::index::codec;
+use crate::events::{Labelled, Origin, Parser, Role, Rule};
 use crate::jobs::counted;
 use crate::progress::Progress;
 use crate::report::Cell::{Decimal, Integer, Text};
 use crate::report::RowSink;
 use crate::{Error, Result, text};
-
-pub(super) const MODEL: &str = "model.bin";
-pub(super) const PATTERNS: &str = "patterns.tsv";
-
-/// Starts a saved model. Its number rises whenever the encoding, the tagger or a feature changes.
-const MAGIC: &[u8] = b"suchas events 1\n";
-
-/// The magic, a checksum and the encoded model.
-pub(super) fn encode_model(model: &Model) -> Vec<u8> {
-    let body = codec::encode(model);
-    [MAGIC, &xxh3_64(&body).to_le_bytes(), &body].concat()
-}
-
-pub(super) fn read_model(folder: &Path) -> Result<Model> {
-    let path = folder.join(MODEL);
-    if !path.exists() {
-        return Err(Error::input(format!(
-            "there is no {}. Name a folder that `suchas events learn` wrote",
-            path.display()
-        )));
-    }
-    let bytes = fs::read(&path).at(&path)?;
-    match bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) {
-        Some((checksum, body)) if *checksum == xxh3_64(body).to_le_bytes() => codec::decode(body),
-        _ => Err(Error::input(format!(
-            "{} is damaged, or from another release. Run `suchas events learn` again",
-            path.display()
-        ))),
-    }
-}
 
 #[derive(Deserialize)]
 struct Record {
@@ -70,10 +36,24 @@ impl<T> From<OneOrMore<T>> for Vec<T> {
 }
 
 /// Reads JSON Lines of `text` and `roles`. A role has a list of fillers, each a string or a list of its names.
-pub(super) fn read_labelled(path: &Path, roles: &[Role], progress: &dyn Progress) -> Result<Vec<Labelled>> {
+pub fn read_labelled(
+    path: impl AsRef<Path>,
+    roles: &[Role],
+    progress: &dyn Progress,
+) -> Result<Vec<Labelled>> {
+    parse_labelled(path.as_ref(), &typed::read_text(path.as_ref())?, roles, progress)
+}
+
+/// As [`read_labelled`], given the `content` of the file.
+pub fn parse_labelled(
+    path: &Path,
+    content: &str,
+    roles: &[Role],
+    progress: &dyn Progress,
+) -> Result<Vec<Labelled>> {
     const EXAMPLE: &str = r#"{"text": "Acme bought Zed.", "roles": {"buyer": ["Acme"]}}"#;
     let (mut documents, mut absent) = (Vec::new(), Vec::new());
-    for (number, line) in typed::lines(&typed::read_text(path)?) {
+    for (number, line) in typed::lines(content) {
         let Record { text, roles: fillers } = serde_json::from_str(line).map_err(|error| {
             let cause = error.to_string().replace(" at line 1 column", " at column");
             at_line(path, number, &format!("{cause}. Give one document a line, as in {EXAMPLE}"))
@@ -106,7 +86,7 @@ pub(super) fn read_labelled(path: &Path, roles: &[Role], progress: &dyn Progress
 }
 
 /// The table of a model's patterns.
-pub(super) fn pattern_table(roles: &[Role], rules: &[Rule], sink: &mut dyn RowSink) -> Result<()> {
+pub fn pattern_table(roles: &[Role], rules: &[Rule], sink: &mut dyn RowSink) -> Result<()> {
     sink.columns(&["role", "pattern", "probability", "origin", "template", "extractions", "score"])?;
     let mut rules: Vec<&Rule> = rules.iter().collect();
     rules.sort_by_key(|rule| rule.role);
