@@ -8,7 +8,7 @@ use super::extraction::content_words;
 use super::rules::{Hit, Matcher, Origin, Rule};
 use super::settings::Settings;
 use super::statistics::{PatternCounts, Statistics, rlogf};
-use super::syntax::{Parser, Sentence, Token, is_infinitival};
+use super::syntax::{Parser, Sentence, Token, in_other_voice, is_infinitival};
 use super::wordnet::{Sense, WordNet};
 use crate::Result;
 use crate::names::{FactualityCue, word_key};
@@ -85,8 +85,28 @@ impl<'a> Expansion<'a> {
     ///
     /// Such a pattern may still be about the buyer and not the buying. So it is trusted only if it has a word
     /// of a known pattern, or a synonym of one. The others are kept, with a low probability, if they are
-    /// candidates in the paper's sense.
+    /// candidates in the paper's sense. What is trusted in one voice is trusted in the other.
     pub fn by_agreement(&self) -> Vec<Rule> {
+        let agreeing = self.agreeing();
+        let mut turned = Vec::new();
+        for rule in self.known().iter().chain(&agreeing).filter(|rule| rule.probability >= MIN_TRUST) {
+            let Some(pattern) = in_other_voice(&rule.pattern, &rule.template, self.wordnet) else { continue };
+            let Some(counts) = self.statistics.0.get(&pattern) else { continue };
+            let is_taken = agreeing
+                .iter()
+                .chain(&turned)
+                .any(|other: &Rule| other.role == rule.role && other.pattern == pattern);
+            if self.is_new(&pattern, rule.role) && !is_taken && counts.fitting[rule.role] > 0 {
+                turned.push(Rule {
+                    probability: rule.probability,
+                    ..counts.rule(&pattern, rule.role, Origin::Web, rule.score)
+                });
+            }
+        }
+        [turned, agreeing].concat()
+    }
+
+    fn agreeing(&self) -> Vec<Rule> {
         let known: FxHashSet<Sense> = self.known.iter().flat_map(|rule| self.senses(&rule.pattern)).collect();
         let wants_unreal = self.known.iter().any(|rule| self.is_unreal(&rule.pattern));
         self.statistics.rank(|pattern, counts, role| {
@@ -102,7 +122,9 @@ impl<'a> Expansion<'a> {
             }
             let mut rule =
                 Some(self.rule(pattern, counts, role, 0.0)).filter(|rule| rule.probability >= MIN_TRUST)?;
-            if !self.senses(pattern).any(|sense| known.contains(&sense)) {
+            if !self.senses(pattern).any(|sense| known.contains(&sense))
+                || self.has_new_preposition(pattern, counts.template, role)
+            {
                 let selects = counts.fitting[role] as f64 >= MIN_FITTING * counts.extractions as f64;
                 rule.probability =
                     (selects && self.is_candidate(counts)).then_some(rule.probability * UNRELATED)?;
@@ -116,11 +138,20 @@ impl<'a> Expansion<'a> {
     fn is_shaped_for_rival(&self, pattern: &str, template: &str, role: usize) -> bool {
         let roles = &self.settings.roles;
         let has_shape = |rule: &&Rule| {
-            self.statistics.0.get(&rule.pattern).is_some_and(|counts| counts.template == template)
+            self.statistics.0.get(&rule.pattern).is_some_and(|counts| template.starts_with(counts.template))
                 && (!template.contains("Prep") || preposition(&rule.pattern) == preposition(pattern))
         };
         let shaped: Vec<usize> = self.known.iter().filter(has_shape).map(|rule| rule.role).collect();
-        !shaped.contains(&role) && shaped.iter().any(|&rival| roles[rival].classes == roles[role].classes)
+        !shaped.contains(&role)
+            && shaped.iter().any(|&rival| roles[rival].admitted().eq(roles[role].admitted()))
+    }
+
+    /// Whether its preposition may bring in a third party, as that of `bought from <X>` does.
+    fn has_new_preposition(&self, pattern: &str, template: &str, role: usize) -> bool {
+        let own = preposition(pattern);
+        template.contains("Prep")
+            && !matches!(own, Some("by" | "of"))
+            && self.known.iter().all(|rule| rule.role != role || preposition(&rule.pattern) != own)
     }
 
     /// Whether a pattern tells of a plan or a failure, as `to buy <X>` and `<X> abandoned purchase` do.

@@ -12,6 +12,9 @@ use crate::{Error, Result};
 /// The class of proper names, other than those of places and times that WordNet knows.
 const NAME: &str = "name";
 
+/// Before a class, it rules that class out.
+const NOT: &str = "not ";
+
 /// So many senses of a common noun count as whatever they are kinds of. A rarer one counts only as itself.
 const SENSES: usize = 3;
 
@@ -22,7 +25,8 @@ pub struct Role {
     /// What the output calls it.
     pub name: String,
     /// What can fill it: `name`, or any kind of a WordNet noun, such as `person` or `plant#2` for a later
-    /// sense than the first. With no class, any noun can.
+    /// sense than the first. With no class, any noun can. `not vehicle` rules out those nouns, and the names that
+    /// they introduce, as in "the steamer El Cid".
     #[serde(default)]
     pub classes: Vec<String>,
     /// Whether a modifier can fill it where the head is of another class, as "dynamite" in "dynamite attack".
@@ -34,6 +38,11 @@ pub struct Role {
 }
 
 impl Role {
+    /// Its classes, without those that it rules out.
+    pub(super) fn admitted(&self) -> impl Iterator<Item = &str> {
+        self.classes.iter().map(String::as_str).filter(|class| !class.starts_with(NOT))
+    }
+
     /// The index among `roles` of the one called `name`.
     pub(crate) fn index(roles: &[Self], name: &str) -> Result<usize> {
         roles.iter().position(|role| role.name == name).ok_or_else(|| {
@@ -47,6 +56,8 @@ impl Role {
 struct Noun {
     is_name: bool,
     kinds: Vec<Sense>,
+    /// What it is said to be. For a name, those are the kinds of the common noun before it.
+    described: Vec<Sense>,
 }
 
 impl Noun {
@@ -66,9 +77,26 @@ impl Noun {
         // In capitals, the tagger takes many a common noun for a name.
         let common = token.case.is_none() && token.sense.is_some_and(|sense| wordnet.is_kind(sense));
         let is_name = token.is_name() && !common && !is_place_or_time(tokens, at, wordnet);
-        let is_generic = (is_legal_form(&token.word) || matches!(&*token.word, "company" | "corporation"))
-            && name_ending_at(tokens, 0, at).len() == 1;
-        token.tag.is_noun().then_some(Self { is_name: is_name && !is_generic, kinds })
+        let start = if is_name { name_ending_at(tokens, 0, at).start } else { at };
+        let before = tokens[..start].iter().rfind(|token| token.word != "\"").filter(|_| token.run.is_some());
+        let is_generic = start == at
+            && (is_legal_form(&token.word) || matches!(&*token.word, "company" | "corporation" | "group"));
+        // "An A380" and "two Spitfires" are of a kind.
+        let is_counted = before.is_some_and(|before| match &*before.word {
+            "a" | "an" => true,
+            word => {
+                before.tag == Tag::Number
+                    && (word.len() < 4 || word.starts_with(char::is_alphabetic))
+                    && token.word.ends_with('s')
+            }
+        });
+        let described = if is_name { before.filter(|before| before.tag == Tag::Noun) } else { Some(token) };
+        let described = described.and_then(|noun| noun.sense).map(|sense| wordnet.ancestors(sense));
+        token.tag.is_noun().then(|| Self {
+            is_name: is_name && !is_generic && !is_counted,
+            kinds,
+            described: described.unwrap_or_default(),
+        })
     }
 }
 
@@ -100,7 +128,7 @@ fn is_place_or_time(tokens: &[Token], head: usize, wordnet: &WordNet) -> bool {
     is_either(sense.and_then(|&sense| wordnet.supersense(sense)))
 }
 
-/// Where the name with this `head` ends: after "of America" in "Bank of America", and after "4" in "Channel 4".
+/// Where the name with this `head` ends: after "of America" in "Bank of America", and with all of "Channel 4" or "Macy's".
 fn name_end(sentence: &Sentence, group: usize, head: usize) -> usize {
     let Sentence { tokens, groups, .. } = sentence;
     let (run, next) = (tokens[head].run, head + 1);
@@ -111,7 +139,11 @@ fn name_end(sentence: &Sentence, group: usize, head: usize) -> usize {
     });
     let has_number =
         next < groups[group].tokens.end && tokens[next].tag == Tag::Number && tokens[next].word.len() < 4;
-    complement.map_or(next + usize::from(has_number && run.is_some()), |other| other.head + 1)
+    let has_possessive =
+        tokens.get(next).is_some_and(|token| token.word == "'s" && token.tag == Tag::Possessive)
+            && groups.get(group + 1).is_none_or(|other| other.possessor != Some(group));
+    complement
+        .map_or(next + usize::from((has_number || has_possessive) && run.is_some()), |other| other.head + 1)
 }
 
 /// The selectional restriction of one role.
@@ -119,11 +151,12 @@ pub(super) struct Restriction {
     names: bool,
     modifiers: bool,
     senses: Vec<Sense>,
+    excluded: Vec<Sense>,
 }
 
 impl Restriction {
     pub fn new(role: &Role, wordnet: &WordNet) -> Result<Self> {
-        let sense = |class: &String| {
+        let sense = |class: &str| {
             let (noun, number) = class.split_once('#').unwrap_or((class, "1"));
             let lemma = wordnet.lemmas(&noun.trim().to_lowercase().replace(' ', "_"))[Part::Noun as usize];
             let sense =
@@ -137,11 +170,17 @@ impl Restriction {
             })
         };
         let (names, nouns): (Vec<_>, Vec<_>) =
-            role.classes.iter().partition(|class| class.eq_ignore_ascii_case(NAME));
+            role.admitted().partition(|class| class.eq_ignore_ascii_case(NAME));
         Ok(Self {
             names: !names.is_empty(),
             modifiers: role.modifiers,
             senses: nouns.into_iter().map(sense).collect::<Result<_>>()?,
+            excluded: role
+                .classes
+                .iter()
+                .filter_map(|class| class.strip_prefix(NOT))
+                .map(sense)
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -170,9 +209,10 @@ impl Restriction {
     }
 
     fn admits(&self, noun: &Noun) -> bool {
-        !self.names && self.senses.is_empty()
+        let fits = !self.names && self.senses.is_empty()
             || self.names && noun.is_name
-            || self.senses.iter().any(|sense| noun.kinds.contains(sense))
+            || self.senses.iter().any(|sense| noun.kinds.contains(sense));
+        fits && !self.excluded.iter().any(|sense| noun.described.contains(sense))
     }
 
     /// The words of a group up to `head`, without determiners. For a role that takes names alone, just the name.

@@ -138,7 +138,10 @@ fn is_aside(sentence: &Sentence, group: usize) -> bool {
     let is_name = |group: usize| sentence.head(group).run.is_some();
     let is_listed = members().nth(SHORTEST_BARE_LIST - 2).is_some()
         || members().any(|other| other >= group && !matches!(before(other), "," | "(" | "--"));
+    let is_bracketed = tokens[groups[group - 1].tokens.end..groups[group].tokens.start]
+        .iter()
+        .any(|token| token.word == "(");
     let is_description =
         before(group) == "," && matches!(&*tokens[groups[group].tokens.start].word, "a" | "an");
-    is_name(group) && is_name(leader) && (before(group) == "(" || is_description || !is_listed)
+    is_name(group) && is_name(leader) && (is_bracketed || is_description || !is_listed)
 }

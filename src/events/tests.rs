@@ -223,6 +223,16 @@ fn names_are_whole_even_if_they_are_words() {
 }
 
 #[test]
+fn a_class_can_be_ruled_out() {
+    let events =
+        events("[[roles]]\nname = 'a'\nclasses = ['name', 'person', 'not judge']\nseeds = ['killed <X>']");
+    assert_eq!(
+        events("They killed the judge, the farmer, the judge Ana Ruiz and the mayor Bo Ek."),
+        "farmer > mayor Bo Ek"
+    );
+}
+
+#[test]
 fn fillers_keep_their_numbers_and_lists_their_ends() {
     let events =
         events("[[roles]]\nname = 'a'\nseeds = ['killed <X>', '<X> fled', 'chief executive of <X>']");

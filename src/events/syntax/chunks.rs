@@ -150,7 +150,9 @@ fn noun_group(tokens: &[Token], start: usize, previous: Option<&Chunk>) -> Optio
             Tag::Adjective => bare || nominal(end + 1),
             Tag::Participle => {
                 bare && nominal(end + 1)
-                    && (opened || !matches!(previous, Some(Chunk::Noun(_) | Chunk::Conjunction)))
+                    && (opened
+                        || tokens[end + 1].run.is_none()
+                            && !matches!(previous, Some(Chunk::Noun(_) | Chunk::Conjunction)))
             }
             Tag::Gerund | Tag::Past => bare && opened && nominal(end + 1) && tag(end - 1) != Tag::Number,
             Tag::Adverb => bare && opened && matches!(tag(end + 1), Tag::Adjective | Tag::Participle),

@@ -24,7 +24,7 @@ pub(super) use tags::Tag;
 pub(super) use templates::{Match, is_infinitival};
 pub(super) use tokens::Token;
 pub use treebank::Treebank;
-pub(super) use typed::normalise;
+pub(super) use typed::{in_other_voice, normalise};
 
 use super::wordnet::{Lemma, NO_WORDNET, Part, Supersense, WordNet};
 use crate::{Result, text};

@@ -55,12 +55,10 @@ impl<'a, 'w> NameMarker<'a, 'w> {
     /// Gives the `tokens` of `sentence` their runs, and tags those that are surely names.
     pub fn mark(&self, sentence: &str, tokens: &mut Vec<Token>) {
         // In a headline, capitals say nothing.
-        if !tokens.iter().any(|token| {
-            token.case == Some(Case::Lower)
-                && token.word.len() > 2
-                && !token.word.starts_with(char::is_numeric)
-                && !matches!(&*token.word, "the" | "and" | "for" | "with" | "from")
-        }) {
+        let is_small =
+            |token: &Token| token.case == Some(Case::Lower) && token.word.starts_with(char::is_alphabetic);
+        let is_minor = |word: &str| word.len() < 3 || matches!(word, "the" | "and" | "for" | "with" | "from");
+        if !tokens.iter().any(|token| is_small(token) && !is_minor(&token.word)) {
             return;
         }
         let mut names = proper_names(sentence).into_iter().zip(0..).peekable();
@@ -92,11 +90,13 @@ impl<'a, 'w> NameMarker<'a, 'w> {
             return !matches!(&*token.word, "of" | "the");
         }
         let is_alone = tokens[at - 1].run != token.run && next.is_none_or(|next| next.run != token.run);
+        let noun = self.wordnet.exactly(&token.word, Part::Noun).and_then(|noun| noun.senses.first());
+        let qualifies = next.is_some_and(|next| {
+            next.word == "-"
+                || next.word.len() > 3 && self.wordnet.lemmas(&next.word)[Part::Noun as usize].is_some()
+        });
         let is_nationality = self.wordnet.exactly(&token.word, Part::Adjective).is_some()
-            && self
-                .wordnet
-                .exactly(&token.word, Part::Noun)
-                .is_none_or(|noun| noun.senses.iter().take(1).any(|&sense| self.wordnet.is_proper(sense)));
+            && noun.map_or(qualifies, |&sense| self.wordnet.is_proper(sense));
         let opens_quotation = matches!(&*tokens[at - 1].word, "\"" | ":");
         !(is_alone && (is_nationality || opens_quotation))
     }
@@ -132,8 +132,20 @@ impl<'a, 'w> NameMarker<'a, 'w> {
         tokens.get(1).is_some_and(|next| {
             let [noun, verb, _, adverb] = self.wordnet.lemmas(&next.word);
             let is_tensed = verb.is_some_and(|verb| verb.text != next.word && !next.word.ends_with("ing"));
-            matches!(&*next.word, "is" | "was" | "has" | "had" | "'s" | "then" | "later" | "also")
-                || next.word.ends_with("ed")
+            matches!(
+                &*next.word,
+                "is" | "was"
+                    | "has"
+                    | "had"
+                    | "'s"
+                    | "then"
+                    | "later"
+                    | "also"
+                    | "not"
+                    | "never"
+                    | "will"
+                    | "would"
+            ) || next.word.ends_with("ed")
                 || is_tensed && !noun.is_some_and(|noun| noun.text != next.word)
                 || adverb.is_some() && next.word.ends_with("ly")
         })

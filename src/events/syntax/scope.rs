@@ -144,6 +144,7 @@ impl<'a> Scopes<'a> {
             (_, Tag::Gerund) if self.is(before, &["about", "to", "into", "from", "than"]) => {
                 near.max(Possible)
             }
+            (_, Tag::Gerund) if self.is(start.wrapping_sub(2), &["interest", "process"]) => Possible,
             (_, Tag::Gerund) => near,
             _ => Actual,
         }

@@ -1,4 +1,4 @@
-//! Reads a pattern as someone typed it.
+//! Patterns as text: how one that was typed is read, and how one is put in the other voice.
 
 use super::verbs::{irregular_base, past};
 use crate::events::wordnet::{Part, WordNet};
@@ -83,6 +83,21 @@ pub(in crate::events) fn normalise(typed: &str, wordnet: &WordNet) -> Result<Str
         true => [SLOT, " ", &written].concat(),
         false => [&written, " ", SLOT].concat(),
     })
+}
+
+/// The pattern that says the same as `pattern`, of the given `template`, in the other voice.
+pub(in crate::events) fn in_other_voice(pattern: &str, template: &str, wordnet: &WordNet) -> Option<String> {
+    // A regular verb has one form for both.
+    let form = |verb: &str, participle| {
+        irregular_base(verb).map_or(verb.into(), |base| past(base, participle, wordnet))
+    };
+    match (template, &pattern.split(' ').collect::<Vec<_>>()[..]) {
+        ("ActVP <dobj>", [verb, _]) => Some(format!("{SLOT} was {}", form(verb, true))),
+        ("<subj> PassVP", [_, _, verb]) => Some(format!("{} {SLOT}", form(verb, false))),
+        ("<subj> ActVP", [_, verb]) => Some(format!("was {} by {SLOT}", form(verb, true))),
+        ("PassVP Prep <np>", [_, verb, "by", _]) => Some(format!("{SLOT} {}", form(verb, false))),
+        _ => None,
+    }
 }
 
 /// Words that show the word before them to be a verb: "blows up", but "attacks on".
