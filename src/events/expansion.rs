@@ -110,7 +110,7 @@ impl<'a> Expansion<'a> {
         let known: FxHashSet<Sense> = self.known.iter().flat_map(|rule| self.senses(&rule.pattern)).collect();
         let wants_unreal = self.known.iter().any(|rule| self.is_unreal(&rule.pattern));
         self.statistics.rank(|pattern, counts, role| {
-            let may_fill = |role| !self.is_shaped_for_rival(pattern, counts.template, role);
+            let may_fill = |role| !self.is_shaped_for_rival(pattern, counts.template(), role);
             let right = counts.right[role];
             if right < MIN_AGREEMENTS
                 || !may_fill(role)
@@ -123,7 +123,7 @@ impl<'a> Expansion<'a> {
             let mut rule =
                 Some(self.rule(pattern, counts, role, 0.0)).filter(|rule| rule.probability >= MIN_TRUST)?;
             if !self.senses(pattern).any(|sense| known.contains(&sense))
-                || self.has_new_preposition(pattern, counts.template, role)
+                || self.has_new_preposition(pattern, counts.template(), role)
             {
                 let selects = counts.fitting[role] as f64 >= MIN_FITTING * counts.extractions as f64;
                 rule.probability =
@@ -138,7 +138,7 @@ impl<'a> Expansion<'a> {
     fn is_shaped_for_rival(&self, pattern: &str, template: &str, role: usize) -> bool {
         let roles = &self.settings.roles;
         let has_shape = |rule: &&Rule| {
-            self.statistics.0.get(&rule.pattern).is_some_and(|counts| template.starts_with(counts.template))
+            self.statistics.0.get(&rule.pattern).is_some_and(|counts| template.starts_with(counts.template()))
                 && (!template.contains("Prep") || preposition(&rule.pattern) == preposition(pattern))
         };
         let shaped: Vec<usize> = self.known.iter().filter(has_shape).map(|rule| rule.role).collect();
@@ -156,7 +156,7 @@ impl<'a> Expansion<'a> {
 
     /// Whether a pattern tells of a plan or a failure, as `to buy <X>` and `<X> abandoned purchase` do.
     fn is_unreal(&self, pattern: &str) -> bool {
-        self.statistics.0.get(pattern).is_some_and(|counts| is_infinitival(counts.template))
+        self.statistics.0.get(pattern).is_some_and(|counts| is_infinitival(counts.template()))
             || content_words(pattern).any(|word| FactualityCue::of(word_key(word)).is_some())
     }
 

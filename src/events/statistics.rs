@@ -9,8 +9,8 @@ use super::syntax::{Sentence, Token};
 /// What is counted of one pattern.
 #[derive(Clone, Default)]
 pub(super) struct PatternCounts {
-    /// Of the templates that give the pattern, the first in alphabetical order.
-    pub template: &'static str,
+    /// The templates that give the pattern, and how often each does.
+    templates: Vec<(&'static str, u64)>,
     /// The noun groups that it extracts, pronouns too.
     pub extractions: u64,
     /// Those of them in text that is relevant to the domain.
@@ -25,13 +25,23 @@ pub(super) struct PatternCounts {
 
 impl PatternCounts {
     fn add(&mut self, other: &Self) {
-        self.template = self.template.min(other.template);
+        for &(template, count) in &other.templates {
+            match self.templates.iter_mut().find(|known| known.0 == template) {
+                Some(known) => known.1 += count,
+                None => self.templates.push((template, count)),
+            }
+        }
         self.extractions += other.extractions;
         self.relevant += other.relevant;
         self.other += other.other;
         for (sums, more) in [(&mut self.fitting, &other.fitting), (&mut self.right, &other.right)] {
             sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
         }
+    }
+
+    /// The pattern's commonest template. The others mostly come from wrong tags.
+    pub fn template(&self) -> &'static str {
+        self.templates.iter().max_by_key(|&&(template, count)| (count, template)).map_or("", |both| both.0)
     }
 
     /// The share of the extractions of the role's classes that are right, drawn a little towards zero.
@@ -47,7 +57,7 @@ impl PatternCounts {
             pattern: pattern.into(),
             probability,
             origin,
-            template: self.template.into(),
+            template: self.template().into(),
             extractions,
             score,
         }
@@ -106,7 +116,7 @@ impl Statistics {
                 .collect();
             let other = u64::from(!fitting.contains(&1) && sentence.head(group).tag.is_noun());
             let mut counts = PatternCounts {
-                template: "",
+                templates: vec![("", 1)],
                 extractions: 1,
                 relevant: relevant.into(),
                 other,
@@ -114,7 +124,7 @@ impl Statistics {
                 right,
             };
             for found in matches.iter().filter(|found| found.is_asserted()) {
-                counts.template = found.template;
+                counts.templates[0].0 = found.template;
                 matcher
                     .with_modifiers(sentence, found)
                     .into_iter()

@@ -36,7 +36,6 @@ impl Supersense {
     pub const PLACE: Self = Self(15);
     pub const PERSON: Self = Self(18);
     pub const POSSESSION: Self = Self(21);
-    pub const SUBSTANCE: Self = Self(27);
     pub const TIME: Self = Self(28);
 }
 

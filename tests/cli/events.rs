@@ -128,7 +128,9 @@ fn the_small_experiment_needs_nothing_but_its_files() {
         let line = scores.lines().find(|line| line.starts_with(method)).unwrap();
         assert!(line.split('\t').nth(5).unwrap().parse::<f64>().unwrap() > 50.0, "{line}");
     }
-    assert!(fs::read_to_string(sandbox.path("out/patterns/web.tsv")).unwrap().contains("director of <X>"));
+    assert!(
+        fs::read_to_string(sandbox.path("out/patterns/web.tsv")).unwrap().contains("film\tsequel to <X>")
+    );
 }
 
 /// On the development texts, so that routine runs never see the test texts.

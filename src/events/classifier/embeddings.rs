@@ -1,4 +1,4 @@
-//! What unlabelled text says about words: which are names, and which are used alike.
+//! Word embeddings and clusters, from unlabelled text: which are names, and which are used alike.
 //!
 //! A word's vector is its positive PMI with the words beside it, reduced to the main singular directions.
 //! Splitting the vectors in two, again and again, gives each word a path, and paths that start alike are
@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::events::hashing::{feature, hash};
+use crate::events::hashing::hash;
 use crate::model::Rows;
+use crate::model::dense::Projection;
 use crate::text::{self, Case};
 
 /// A word is described if it is among so many of the commonest, and occurs so often.
@@ -47,6 +48,9 @@ pub(super) struct Embeddings(BTreeMap<u64, Embedding>);
 impl Embeddings {
     pub fn learn(texts: &[String]) -> Self {
         let (words, stream) = number_words(texts);
+        if words.is_empty() {
+            return Self::default();
+        }
         let vectors = reduce(&associations(&stream, words.len()));
         let mut paths: Vec<(usize, u16)> = (0..words.len()).map(|word| (word, 0)).collect();
         split(&mut paths, &vectors, DEPTH);
@@ -145,28 +149,18 @@ fn associations(stream: &[u32], words: usize) -> Rows {
     places.par_iter().map(row).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// Each row as a unit vector along the main singular directions of all, found by subspace iteration.
+/// Each row as a unit vector along the main singular directions of all.
 fn reduce(rows: &Rows) -> Vec<Vector> {
-    let random = |row: usize| {
-        std::array::from_fn(|axis| (feature(0, &[row as u64, axis as u64, 1]) >> 16) as f32 - 32767.5)
+    let fill = |index, row: &mut Vec<_>| rows.row(index).clone_into(row);
+    let projection = Projection::fit(rows.len(), fill, rows.width(), DIMENSIONS);
+    let image = |index| {
+        let mut bytes = [0; DIMENSIONS];
+        projection.apply(rows.row(index), &mut bytes);
+        let mut vector = bytes.map(f32::from);
+        normalise(&mut vector);
+        vector
     };
-    let mut vectors: Vec<Vector> = (0..rows.len()).map(random).collect();
-    for _ in 0..4 {
-        let mut contexts = vec![[0.0; DIMENSIONS]; rows.width()];
-        for (row, vector) in rows.iter().zip(&vectors) {
-            row.iter().for_each(|&(context, value)| add(&mut contexts[context as usize], value, vector));
-        }
-        orthonormalise(&mut contexts);
-        vectors.par_iter_mut().enumerate().for_each(|(index, vector)| {
-            *vector = [0.0; DIMENSIONS];
-            rows.row(index)
-                .iter()
-                .for_each(|&(context, value)| add(vector, value, &contexts[context as usize]));
-        });
-    }
-    orthonormalise(&mut vectors);
-    vectors.iter_mut().for_each(normalise);
-    vectors
+    (0..rows.len()).into_par_iter().map(image).collect()
 }
 
 fn add(sum: &mut Vector, times: f32, vector: &Vector) {
@@ -180,20 +174,6 @@ fn dot(one: &Vector, other: &Vector) -> f32 {
 fn normalise(vector: &mut Vector) {
     let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
     vector.iter_mut().for_each(|value| *value /= length);
-}
-
-/// Makes the columns orthonormal, by modified Gram-Schmidt.
-fn orthonormalise(rows: &mut [Vector]) {
-    for axis in 0..DIMENSIONS {
-        let mut products = [0.0; DIMENSIONS];
-        rows.iter().for_each(|row| add(&mut products, row[axis], row));
-        let square = products[axis].max(1e-12);
-        products[..=axis].fill(0.0);
-        for row in rows.iter_mut() {
-            add(row, -row[axis] / square, &products);
-            row[axis] /= square.sqrt();
-        }
-    }
 }
 
 /// Adds `steps` steps to the paths of `words`, each by spherical 2-means.

@@ -109,7 +109,7 @@ pub(super) fn class(token: &Token) -> u64 {
     }
 }
 
-/// What a feature is about.
+/// What a feature is about. Saved models depend on these numbers, so a new kind goes last.
 #[derive(Clone, Copy)]
 enum Kind {
     Word,
@@ -138,6 +138,8 @@ enum Kind {
     Capitals,
     Vector,
     WordCluster,
+    Factuality,
+    Phrase,
 }
 
 #[derive(Default)]
@@ -198,6 +200,7 @@ impl View<'_> {
         self.add_word(&mut all, group, at);
         self.add_syntax(&mut all, group, at);
         self.add_context(&mut all, at);
+        self.add_phrase(&mut all, group, at);
         Features::new(all.0)
     }
 
@@ -277,6 +280,32 @@ impl View<'_> {
             all.add(Kind::Verb, &[side, self.lemmas[verb], tokens[verb].tag as u64], 0.7);
             all.add(Kind::VerbAndClass, &[side, self.lemmas[verb], own, heads], 0.7);
             self.ancestors(verb).take(3).for_each(|sense| all.add(Kind::VerbAncestor, &[side, sense], 0.5));
+        }
+    }
+
+    /// The group as a whole, the kind of event that it is in, and the kind of thing that it is listed with.
+    fn add_phrase(&self, all: &mut Collector, index: usize, at: usize) {
+        let Sentence { tokens, groups, matches, .. } = self.sentence;
+        let (group, heads) = (&groups[index], u64::from(at == groups[index].head));
+        let words = (group.tokens.start..=at).filter(|&word| tokens[word].tag != Tag::Determiner);
+        all.add(
+            Kind::Phrase,
+            &[words.fold(0, |whole, word| whole.rotate_left(7) ^ self.lemmas[word]), heads],
+            1.0,
+        );
+        for found in &matches[index] {
+            let (template, trigger) = (hash(found.template), found.trigger.tokens[0]);
+            all.add(Kind::Factuality, &[found.trigger.factuality as u64, template], 0.7);
+            all.add(Kind::Phrase, &[1, template, self.cluster(Some(trigger), 9), heads], 0.7);
+            self.ancestors(trigger)
+                .take(3)
+                .for_each(|sense| all.add(Kind::Phrase, &[2, template, sense, heads], 0.5));
+        }
+        let (list, context) = (group.leader.unwrap_or(index), self.sentence.context(at));
+        for (other, fellow) in groups.iter().enumerate().filter(|&(other, _)| other != index && heads == 1) {
+            if fellow.leader.unwrap_or(other) == list && context.contains(&fellow.head) {
+                self.ancestors(fellow.head).take(4).for_each(|sense| all.add(Kind::Phrase, &[3, sense], 0.5));
+            }
         }
     }
 

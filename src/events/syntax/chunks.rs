@@ -18,6 +18,8 @@ pub(in crate::events) struct NounGroup {
     pub leader: Option<usize>,
     /// The group that this one follows with a preposition: "members" for "the party" in "members of the party".
     pub parent: Option<usize>,
+    /// The run of capitals that its head is in.
+    pub run: Option<u32>,
 }
 
 /// A verb with its auxiliaries and its particle.
@@ -121,8 +123,14 @@ fn is_time(token: &Token) -> bool {
 
 /// The noun group that starts at `start`, if one does.
 fn noun_group(tokens: &[Token], start: usize, previous: Option<&Chunk>) -> Option<NounGroup> {
-    let group =
-        |head, end| NounGroup { tokens: start..end, head, possessor: None, leader: None, parent: None };
+    let group = |head: usize, end| NounGroup {
+        run: tokens[head].run,
+        tokens: start..end,
+        head,
+        possessor: None,
+        leader: None,
+        parent: None,
+    };
     if tokens[start].tag == Tag::Pronoun {
         return Some(group(start, start + 1));
     }

@@ -67,6 +67,10 @@ impl Links {
             // After an opening phrase such as "in the capital,", the subject is still to come.
             [.., Comma] if self.clauses.is_empty() && self.waiting.is_empty() => self.waiting.push(group),
             [.., Noun(last), Comma | Conjunction] | [.., Noun(last), Comma, Conjunction] => {
+                // After "Bank of America", a list goes on from the whole name.
+                let is_same_name =
+                    |&parent: &usize| groups[parent].run.is_some() && groups[parent].run == groups[last].run;
+                let last = groups[last].parent.filter(is_same_name).unwrap_or(last);
                 groups[group].leader = Some(groups[last].leader.unwrap_or(last));
             }
             [.., Noun(_)] if self.open.is_some() || !self.waiting.is_empty() => {}

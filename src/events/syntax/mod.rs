@@ -27,7 +27,8 @@ pub use treebank::Treebank;
 pub(super) use typed::{in_other_voice, normalise};
 
 use super::wordnet::{Lemma, NO_WORDNET, Part, Supersense, WordNet};
-use crate::{Result, text};
+use crate::Result;
+use crate::text::{self, Case};
 
 /// A longer sentence is parsed in pieces, so that time stays in proportion to the text.
 const MAX_TOKENS: usize = 4000;
@@ -142,19 +143,26 @@ impl Parser {
             .zip(&lemmas)
             .map(|(token, lemmas)| tagger::Clues::new(token, lemmas, &self.wordnet));
         let tags = self.tagger.tag(&clues.collect::<Vec<_>>());
+        let mut follows_name = false;
         for ((token, tag), lemmas) in tokens.iter_mut().zip(tags).zip(&lemmas) {
             token.tag = match tag {
                 // The tagger does not see the stop that makes a letter an initial.
                 _ if token.word.len() == 1 && is_initial(&source[token.span.start..]) => Tag::Name,
                 // The treebank has signs such as "%" as nouns, but they name nothing.
                 Tag::Name if !token.is_word() => Tag::Noun,
+                // The tagger leans on WordNet to know a verb.
+                Tag::Noun | Tag::Name | Tag::Adjective if follows_name && is_unknown_past(token, lemmas) => {
+                    Tag::Past
+                }
                 _ => tag,
             };
+            follows_name = token.tag == Tag::Name;
             self.look_up(token, lemmas);
         }
         tokens::join_hyphenated(&mut tokens);
         chunks::tag_approximations(&mut tokens);
         self.look_up_compounds(&mut tokens);
+        untime_names(&mut tokens);
         let (chunks, mut groups) = chunks::chunks(&tokens);
         let links = clauses::Links::find(&chunks, &mut groups);
         let matches = templates::matches(&tokens, &groups, &links, &self.wordnet);
@@ -225,6 +233,21 @@ impl Parser {
 pub(super) fn absolute(folder: &Path) -> PathBuf {
     let path = std::path::absolute(folder).ok().filter(|_| folder != Path::new(NO_WORDNET));
     path.unwrap_or_else(|| folder.to_owned())
+}
+
+fn is_unknown_past(token: &Token, lemmas: &[Option<Lemma>; 4]) -> bool {
+    token.case == Some(Case::Lower) && token.word.ends_with("ed") && lemmas.iter().all(Option::is_none)
+}
+
+/// Makes a plain name of a day or a month that is inside a longer name, as in "the Sunday Times".
+fn untime_names(tokens: &mut [Token]) {
+    for at in 1..tokens.len().saturating_sub(1) {
+        let [before, token, after] = &mut tokens[at - 1..=at + 1] else { continue };
+        let is_opened = before.run == token.run || before.tag == Tag::Determiner || before.word == "\"";
+        if token.run.is_some() && after.run == token.run && is_opened {
+            token.supersense.take_if(|supersense| *supersense == Supersense::TIME);
+        }
+    }
 }
 
 fn is_initial(rest: &str) -> bool {

@@ -31,6 +31,8 @@ const LEGAL_FORMS: [&str; 16] = [
 ];
 /// A word that WordNet's tagged texts have more often than this is taken for itself at the start of a sentence.
 const MAX_FREQUENCY: u32 = 30;
+/// The same, where it acts on a name, as in "Sun acquired MySQL".
+const MAX_AGENT_FREQUENCY: u32 = 100;
 /// Nouns with these endings need no article, so the lack of one does not show a name.
 const MASS_ENDINGS: [&str; 9] = ["ing", "ion", "ment", "ship", "ness", "ity", "ance", "ence", "ism"];
 
@@ -118,9 +120,11 @@ impl<'a, 'w> NameMarker<'a, 'w> {
         let sense = lemmas[Part::Noun as usize].and_then(|noun| noun.senses.first());
         let supersense = sense.and_then(|&sense| self.wordnet.supersense(sense));
         let is_mass = MASS_ENDINGS.iter().any(|ending| word.ends_with(ending))
-            || matches!(supersense, Some(Supersense::POSSESSION | Supersense::SUBSTANCE | Supersense::TIME));
+            || matches!(supersense, Some(Supersense::POSSESSION | Supersense::TIME));
+        let is_agent =
+            tokens.get(2).is_some_and(|object| object.run.is_some()) && supersense != Some(Supersense::GROUP);
         is_alone
-            && frequency <= MAX_FREQUENCY
+            && frequency <= if is_agent { MAX_AGENT_FREQUENCY } else { MAX_FREQUENCY }
             && !is_inflected
             && !is_mass
             && lemmas[Part::Adverb as usize].is_none()

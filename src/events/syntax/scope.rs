@@ -46,7 +46,7 @@ impl<'a> Scopes<'a> {
     }
 
     fn cue(&self, at: usize) -> Option<Cue> {
-        let token = self.tokens.get(at).filter(|token| token.tag != Tag::Name || token.case.is_none())?;
+        let token = self.tokens.get(at).filter(|token| token.tag != Tag::Name || token.run.is_none())?;
         // "Not only bought", "not until 1990" and "no fewer than" deny nothing.
         let is_idiom = self.is(at + 1, &["only", "just", "until", "fewer", "less", "doubt"]);
         Cue::of(word_key(&token.word)).filter(|&cue| cue != Cue::Negation || !is_idiom)
@@ -73,6 +73,11 @@ impl<'a> Scopes<'a> {
 
     /// With the noun that it hangs on: "plans for the sale".
     fn of_noun(&self, group: usize) -> Factuality {
+        // The tagger seldom takes "fell" after a name for a verb, so no clause shows it.
+        let falls = |at| self.is(at, &["fell", "fallen"]) && self.is(at + 1, &["through"]);
+        if (self.groups[group].head..).take(MAX_CLAUSE / 3).any(falls) && self.may_be_event(group) {
+            return Denied;
+        }
         let parent = self.groups[group].parent.filter(|_| self.may_be_event(group));
         self.of_modifiers(group).max(self.of_cues(parent.map(|parent| self.groups[parent].head).into_iter()))
     }
@@ -90,7 +95,6 @@ impl<'a> Scopes<'a> {
         let own = match lemma {
             "complete" | "close" | "finalize" | "finalise" | "happen" | "occur" => self.clauses[index],
             "take" if self.is(verb + 1, &["place"]) => self.clauses[index],
-            "fall" if self.is(verb + 1, &["through"]) => Denied,
             "call" if self.is(verb + 1, &["off"]) => Denied,
             _ => self.of_cues(verb..verb + 1),
         };
@@ -132,7 +136,9 @@ impl<'a> Scopes<'a> {
         match (clause.matrix, self.tokens[start].tag) {
             (Some(matrix), _) if is_implicative(self.tokens, matrix) => last,
             (Some(_), _) => last.max(near).max(Possible),
-            _ if infinitive => near.max(Possible),
+            _ if infinitive || self.is(head.wrapping_sub(2), &["to"]) && self.is(head - 1, &["be"]) => {
+                near.max(Possible)
+            }
             // "Will buy Acme and sell Zed", "never bought or sold".
             (_, tag)
                 if start == head && self.is(before, &["or", "nor"])
@@ -191,7 +197,7 @@ impl<'a> Scopes<'a> {
 /// Whether `matrix` says that the infinitive after it came true, as in "managed to buy".
 pub(super) fn is_implicative(tokens: &[Token], matrix: VerbGroup) -> bool {
     match tokens[matrix.head].lemma.as_str() {
-        "manage" | "proceed" => !matrix.passive,
+        "manage" | "managed" | "proceed" | "proceeded" => !matrix.passive,
         "go" => tokens[matrix.head + 1].word == "on",
         _ => false,
     }
