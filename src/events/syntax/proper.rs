@@ -150,7 +150,7 @@ impl<'a, 'w> NameMarker<'a, 'w> {
                     | "will"
                     | "would"
             ) || next.word.ends_with("ed")
-                || is_tensed && !noun.is_some_and(|noun| noun.text != next.word)
+                || is_tensed && noun.is_none_or(|noun| noun.text == next.word)
                 || adverb.is_some() && next.word.ends_with("ly")
         })
     }
