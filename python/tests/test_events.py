@@ -20,7 +20,7 @@ DOMAIN = {
     ],
 }
 TEXTS = [
-    f"Acme{n} acquired Zed{n} in 1990. Acme{n} never acquired Yon. Later, Zed{n} was acquired by Bolt{n}."
+    f"Acme{n} acquired Zed{n} in 1990. Acme{n} never acquired Yon. Zed{n} was acquired by Bolt{n}."
     f" In 1999 Bolt{n} acquired Zed{n}."
     for n in range(40)
 ]
