@@ -31,7 +31,7 @@
 //! ```
 //!
 //! Work runs on the rayon pool that it is called in. Later releases may add options, so end a literal of them with
-//! `..Default::default()`. Fetching, event roles and experiments are commands only.
+//! `..Default::default()`. Fetching a crawl, event roles and experiments are commands only.
 
 mod classes;
 mod cli;
@@ -57,6 +57,7 @@ pub use classes::{
 pub use crawl::ReadOptions;
 pub use error::{Error, Result};
 pub use index::{BuildOptions, Count, Totals};
+pub use jobs::{DataOptions, Dataset, fetch_data};
 pub use jobs::{index as build, upgrade};
 pub use names::{FillOptions, Filler, fill};
 pub use progress::{Amount, Progress, Silent};

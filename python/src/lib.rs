@@ -15,7 +15,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use suchas::internal::{Builders, jobs};
-use suchas::{BuildOptions, ReadOptions};
+use suchas::{BuildOptions, DataOptions, ReadOptions};
 
 use arguments::{Many, Size};
 use cluster::Dask;
@@ -74,6 +74,25 @@ fn upgrade(py: Python, index: PathBuf, memory: Option<Size>, threads: Option<Non
     Index::open(py, &index, threads, None)
 }
 
+/// Download the gold lists and MUC-4 that the papers' experiments need, and return the folder that holds them.
+#[pyfunction]
+#[pyo3(signature = (datasets = None, *, out = None, source_url = None))]
+fn fetch_data(
+    py: Python,
+    datasets: Option<Many<String>>,
+    out: Option<PathBuf>,
+    source_url: Option<String>,
+) -> PyResult<PathBuf> {
+    let usual = DataOptions::default();
+    let datasets = datasets.unwrap_or_default().0.iter().map(|name| name.parse()).collect::<Result<_, _>>();
+    let options = DataOptions {
+        datasets: datasets.map_err(job::exception)?,
+        folder: out.unwrap_or(usual.folder),
+        source_url: source_url.unwrap_or(usual.source_url),
+    };
+    Job::writing(None).run(py, move |progress| suchas::fetch_data(&options, progress).map(|_| options.folder))
+}
+
 /// Run a command line, whose first argument is the program's name, and return its exit status.
 #[pyfunction]
 fn command(py: Python, arguments: Vec<OsString>) -> u8 {
@@ -84,6 +103,8 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 mod _suchas {
     #[pymodule_export]
     use super::cluster::{OpenTable, answer, carry_out, merge};
+    #[pymodule_export]
+    use super::fetch_data;
     #[pymodule_export]
     use super::{Index, build, command, results::Count, upgrade};
 

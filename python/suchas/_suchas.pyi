@@ -18,6 +18,7 @@ __all__ = [
     "build",
     "carry_out",
     "command",
+    "fetch_data",
     "merge",
     "upgrade",
 ]
@@ -190,6 +191,9 @@ class Index:
     def __getnewargs_ex__(self) -> tuple[tuple[Path], dict[str, Any]]: ...
 
 def upgrade(index: _Path, *, memory: int | str | None = None, threads: int | None = None) -> Index: ...
+def fetch_data(
+    datasets: _Texts | None = None, *, out: _Path | None = None, source_url: str | None = None
+) -> Path: ...
 def command(arguments: Sequence[str]) -> int: ...
 
 # The workers' side of a cluster.

@@ -3,6 +3,7 @@
 mod allocator;
 mod bench;
 mod count;
+mod data;
 mod events;
 mod extract;
 mod fetch;
@@ -93,6 +94,11 @@ enum Command {
     Extract(extract::ExtractArguments),
     /// Learn the patterns that fill an event's roles, and extract with them
     Events(events::EventsArguments),
+    /// Download the gold lists and MUC-4 that the papers' experiments need
+    ///
+    /// About 100 MB come from public repositories, at pinned commits, and are checked against their checksums. Run
+    /// again, it downloads only what it lacks.
+    FetchData(data::DataArguments),
     /// Run an experiment file, and write its tables and its report
     Run(extract::RunArguments),
     /// Measure the throughput and latency of counting, on your own index
@@ -128,6 +134,7 @@ impl Command {
             Self::Search(arguments) => arguments.run(session),
             Self::Events(arguments) => arguments.run(session),
             Self::Extract(arguments) => arguments.run(session),
+            Self::FetchData(arguments) => arguments.run(session),
             Self::Run(arguments) => arguments.run(session),
             Self::Bench(arguments) => arguments.run(session),
             Self::Info(arguments) => arguments.run(session),

@@ -32,7 +32,10 @@ mod warc;
 
 pub use content::{Content, Digest, Unpacked};
 pub use document::{Document, Entry, Loss, MAX_TEXT_BYTES, ReadOptions};
+#[cfg(test)]
+pub(crate) use fetch::pinned::sha256;
 pub use fetch::{FetchOptions, fetch};
+pub(crate) use fetch::{check_url, pinned::Pin};
 pub(crate) use find::tell_of_stray;
 pub use find::{Found, find};
 pub(crate) use format::is_named_text;

@@ -3,6 +3,7 @@
 mod bench;
 pub mod classes;
 mod count;
+mod data;
 pub mod events;
 pub mod experiment;
 mod hints;
@@ -15,6 +16,7 @@ mod workload;
 
 pub use bench::bench;
 pub use count::{CountOptions, count, counts, grid};
+pub use data::{DataOptions, Dataset, fetch_data};
 pub use index::{forget, index, index_on, upgrade};
 pub use info::{Info, SourceInfo, warn_if_incomplete};
 pub use look::{fill, locate, overlap, search, wildcard_phrases};

@@ -41,6 +41,8 @@ impl From<Error> for Fault {
 pub(super) struct Client<'a> {
     agent: ureq::Agent,
     retries: u32,
+    /// What status 403 means from this server, and what to do.
+    blocked: &'static str,
     spacing: Duration,
     progress: &'a dyn Progress,
     last_retry: Mutex<Instant>,
@@ -50,7 +52,7 @@ pub(super) struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(retries: u32, progress: &'a dyn Progress) -> Self {
+    pub fn new(retries: u32, blocked: &'static str, progress: &'a dyn Progress) -> Self {
         let config = ureq::Agent::config_builder()
             .user_agent(concat!("suchas/", env!("CARGO_PKG_VERSION")))
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
@@ -61,6 +63,7 @@ impl<'a> Client<'a> {
         Self {
             agent,
             retries,
+            blocked,
             spacing: RETRY_SPACING,
             progress,
             last_retry,
@@ -145,8 +148,8 @@ impl<'a> Client<'a> {
             200 => {}
             403 => {
                 return Err(Fault::Fatal(Error::Failed(format!(
-                    "{url}: {answer}, which is how Common Crawl blocks an address that made too many requests. \
-                     Wait some hours, then run the same command with --connections 1: finished files are kept"
+                    "{url}: {answer}, {}: finished files are kept",
+                    self.blocked
                 ))));
             }
             408 | 429 | 500.. => {
@@ -198,7 +201,7 @@ mod tests {
 
     #[test]
     fn a_server_that_stays_busy_for_long_is_waited_for() {
-        let client = Client::new(FetchOptions::default().retries, &Silent);
+        let client = Client::new(FetchOptions::default().retries, "", &Silent);
         let client = Client { spacing: Duration::ZERO, answered: true.into(), ..client };
         let mut attempts = 0;
         let outcome = client.retry("url", || {

@@ -1,7 +1,8 @@
-//! Downloads a sample of a Common Crawl crawl's WET files.
+//! Downloads a sample of a Common Crawl crawl's WET files. [`pinned`] downloads any other file.
 
 mod client;
 mod listing;
+pub(super) mod pinned;
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, Read, Seek, Write};
@@ -18,6 +19,9 @@ use client::{Client, Fault};
 
 /// As many as Common Crawl's own downloader opens.
 const MAX_CONNECTIONS: usize = 10;
+
+const BLOCKED: &str = "which is how Common Crawl blocks an address that made too many requests. Wait some hours, then \
+    run the same command with --connections 1";
 
 /// A WET file has about 65 MB.
 const MAX_FILE_BYTES: u64 = 8 << 30;
@@ -63,21 +67,25 @@ impl Default for FetchOptions {
 
 impl FetchOptions {
     fn check(&self) -> Result<()> {
-        let is_web =
-            |url: &&String| url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
         let complaint = if !listing::is_plain_name(&self.crawl) {
             format!("{:?} is not a crawl's id. Give one such as CC-MAIN-2024-33, or `latest`", self.crawl)
         } else if self.files == 0 {
             "--files is 0. Ask for at least one".to_owned()
         } else if !(1..=MAX_CONNECTIONS).contains(&self.connections) {
             format!("give from 1 to {MAX_CONNECTIONS} connections; Common Crawl may block more")
-        } else if let Some(url) = [&self.data_url, &self.crawls_url].into_iter().find(|url| !is_web(url)) {
-            format!("{url:?} is not a URL. Give one that starts with https:// or http://")
         } else {
-            return Ok(());
+            return check_url(&self.data_url).and(check_url(&self.crawls_url));
         };
         Err(Error::input(complaint))
     }
+}
+
+/// Refuses what is not the address of a web server.
+pub(crate) fn check_url(url: &str) -> Result<()> {
+    if url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        return Ok(());
+    }
+    Err(Error::input(format!("{url:?} is not a URL. Give one that starts with https:// or http://")))
 }
 
 /// The outcome of [`fetch`].
@@ -106,7 +114,7 @@ pub struct FetchedFile {
 /// its gzip checksums are right, so whatever stops a run, the same call resumes it.
 pub fn fetch(options: &FetchOptions, progress: &dyn Progress) -> Result<Fetched> {
     options.check()?;
-    let client = Client::new(options.retries, progress);
+    let client = Client::new(options.retries, BLOCKED, progress);
     progress.stage("Listing the crawl", Amount::Unknown);
     let mut crawl = options.crawl.clone();
     if crawl.eq_ignore_ascii_case("latest") {

@@ -82,8 +82,11 @@ impl ExperimentFile {
         if found.exists() {
             return Ok(found);
         }
-        let cause =
-            format!("there is no {}. Correct the path, or name its folder with --data", found.display());
+        let cause = format!(
+            "there is no {}. Correct the path, or name its folder with --data. \
+             For the papers' experiments, run `suchas fetch-data`, and then add --data data",
+            found.display()
+        );
         Err(self.fault(path.span(), &cause))
     }
 

@@ -5,4 +5,5 @@ mod output;
 mod run;
 
 pub use file::{DataPath, ExperimentFile, Keys};
+pub(super) use output::Output;
 pub use run::Run;

@@ -15,7 +15,7 @@ const OWN_FOLDER: &str = ".suchas";
 /// Has a line for each content that a file was given. A file that matches none is someone else's work.
 const LEDGER: &str = "written";
 
-pub(super) struct Output {
+pub(crate) struct Output {
     folder: PathBuf,
 }
 
@@ -58,7 +58,8 @@ impl Output {
         draft.persist(path).map(drop).map_err(|failure| failure.error).at(path)
     }
 
-    fn check(&self, name: &str) -> Result<()> {
+    /// Refuses the file `name` if it is there and is not ours.
+    pub fn check(&self, name: &str) -> Result<()> {
         let path = self.folder.join(name);
         let is_ours = match path.symlink_metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => true,
