@@ -51,7 +51,7 @@ mod survey;
 mod text;
 
 pub use classes::{
-    Assessment, Class, Extractors, Findings, Instance, Label, Method, Ordering, Origin, PaperSettings,
+    Assessment, Class, Extractors, Findings, Hits, Instance, Label, Method, Ordering, Origin, PaperSettings,
     PatternKind, PatternRow, Settings, extract,
 };
 pub use crawl::ReadOptions;

@@ -16,10 +16,11 @@ pub use full::{Lesson, Ranker, train};
 pub use gold::Gold;
 pub(crate) use gold::Verdicts;
 pub use method::extract;
-pub use paper::{Ordering, PaperSettings};
+pub use paper::{Hits, Ordering, PaperSettings};
 pub use settings::{Assessment, Extractors, Method, Settings};
 
 use crate::query::Handler;
 
 /// The requests of this module, for a worker to answer.
-pub const HANDLERS: &[Handler] = &[paper::HARVEST, paper::QUOTE, paper::CONTEXTS, full::SIGHTINGS];
+pub const HANDLERS: &[Handler] =
+    &[paper::HARVEST, paper::NAMES, paper::QUOTE, paper::CONTEXTS, full::SIGHTINGS];

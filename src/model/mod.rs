@@ -3,12 +3,14 @@
 //! Training is deterministic: the same rows in the same order give the same bits on any machine. Callers
 //! put their rows in an order that depends on content alone.
 
+mod bootstrap;
 pub mod dense;
 mod logistic;
 mod network;
 mod rows;
 mod trees;
 
+pub(crate) use bootstrap::bootstrap_interval;
 pub use logistic::{Example, Logistic};
 pub use network::{Case, Network};
 pub use rows::{Row, Rows};

@@ -102,7 +102,7 @@ impl Baseline {
         given.sort_by_key(|seed| shuffled(seed, random_seed));
 
         let pool = &eligible[..eligible.len().min(paper.candidates)];
-        let pmi = Pmi::count(corpus, &generic::discriminators(&class), pool)?;
+        let pmi = Pmi::count(corpus, &generic::discriminators(&class), pool, paper.hits)?;
         let totals: Vec<f64> = (0..pool.len()).map(|name| pmi.total(name)).collect();
         let (discriminators, seeds, negatives) = Default::default();
         let mut baseline = Self { class, samples, discriminators, seeds, negatives, eligible, given };
@@ -117,6 +117,7 @@ impl Baseline {
             corpus,
             &generic::discriminators(&self.class),
             examples,
+            settings.paper.hits,
             settings.random_seed,
         )?;
         trained.truncate(settings.paper.discriminators);
@@ -125,7 +126,7 @@ impl Baseline {
         }
         self.discriminators = trained;
         let pool = &self.eligible[..self.eligible.len().min(pool)];
-        let log_odds = discriminator::assess(corpus, &self.discriminators, pool, settings.paper.prior)?;
+        let log_odds = discriminator::assess(corpus, &self.discriminators, pool, &settings.paper)?;
         self.choose_seeds(&log_odds, seeds);
         Ok(())
     }

@@ -4,6 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::PaperSettings;
+use super::hits::Hits;
 use super::ordering::Test;
 use super::sample::shuffled;
 use crate::Result;
@@ -20,12 +22,16 @@ pub(crate) struct Pmi {
 }
 
 impl Pmi {
-    pub fn count(corpus: &Corpus, patterns: &[Pattern], names: &[impl AsRef<str> + Sync]) -> Result<Self> {
-        let hits: Vec<u64> = corpus.count(names)?.iter().map(|count| count.documents).collect();
+    pub fn count(
+        corpus: &Corpus,
+        patterns: &[Pattern],
+        names: &[impl AsRef<str> + Sync],
+        counting: Hits,
+    ) -> Result<Self> {
+        let hits = counting.of_names(corpus, names)?;
         let mut cells = vec![Vec::new(); names.len()];
-        for cell in corpus.grid(patterns, names)? {
-            let name = cell.instance as usize;
-            cells[name].push((cell.pattern as usize, cell.count.documents as f64 / hits[name] as f64));
+        for (pattern, name, documents) in counting.of_grid(corpus, patterns, names)? {
+            cells[name].push((pattern, documents as f64 / hits[name] as f64));
         }
         Ok(Self { hits, cells })
     }
@@ -35,12 +41,10 @@ impl Pmi {
         corpus: &Corpus,
         discriminators: &[Discriminator],
         names: &[impl AsRef<str> + Sync],
+        counting: Hits,
     ) -> Result<Self> {
-        Self::count(
-            corpus,
-            &discriminators.iter().map(|each| each.pattern.clone()).collect::<Vec<_>>(),
-            names,
-        )
+        let patterns: Vec<Pattern> = discriminators.iter().map(|each| each.pattern.clone()).collect();
+        Self::count(corpus, &patterns, names, counting)
     }
 
     pub fn get(&self, pattern: usize, name: usize) -> f64 {
@@ -96,10 +100,11 @@ pub(super) fn train(
     corpus: &Corpus,
     patterns: &[Pattern],
     [positives, negatives]: [&[String]; 2],
+    counting: Hits,
     random_seed: u64,
 ) -> Result<Vec<Discriminator>> {
     let names = [positives, negatives].concat();
-    let pmi = Pmi::count(corpus, patterns, &names)?;
+    let pmi = Pmi::count(corpus, patterns, &names, counting)?;
     let [positives, negatives] = [0..positives.len(), positives.len()..names.len()].map(|numbers| {
         let mut numbers: Vec<usize> = numbers.filter(|&name| pmi.hits[name] > 0).collect();
         numbers.sort_by_key(|&name| shuffled(&names[name], random_seed));
@@ -139,9 +144,9 @@ pub(super) fn assess(
     corpus: &Corpus,
     discriminators: &[Discriminator],
     names: &[impl AsRef<str> + Sync],
-    prior: f64,
+    settings: &PaperSettings,
 ) -> Result<Vec<f64>> {
-    let pmi = Pmi::of(corpus, discriminators, names)?;
+    let pmi = Pmi::of(corpus, discriminators, names, settings.hits)?;
     let mut rarities = pmi.hits.clone();
     rarities.sort_unstable();
     rarities.dedup();
@@ -153,7 +158,7 @@ pub(super) fn assess(
         let passed = cells.iter().filter(|(number, pmi)| *pmi > discriminators[*number].threshold);
         let tests = passed.map(|(number, _)| discriminators[*number].test_on(*hits));
         let gained: f64 = tests.map(|test| test.evidence(true) - test.evidence(false)).sum();
-        logit(prior) + if_all_false[hits] + gained
+        logit(settings.prior) + if_all_false[hits] + gained
     };
     Ok(pmi.cells.par_iter().zip(&pmi.hits).map(log_odds).collect())
 }
@@ -194,8 +199,9 @@ mod tests {
             let corpus = corpus_of(&texts, 1000);
             let all = [discriminator("ab <X>", 0.3, &[0.4, 0.0]), discriminator("<X> cd", 0.05, &[0.1, 0.9])];
             let names = ["ab", "cd cd", "é", "absent"];
+            let settings = PaperSettings { prior: 0.5, hits: Hits::Words, ..PaperSettings::default() };
             let hits = |phrase: &str| corpus.count(&[phrase]).unwrap()[0].documents;
-            for (name, found) in names.iter().zip(assess(&corpus, &all, &names, 0.5).unwrap()) {
+            for (name, found) in names.iter().zip(assess(&corpus, &all, &names, &settings).unwrap()) {
                 let update = |each: &Discriminator| {
                     let pmi = hits(&each.pattern.with(name)) as f64 / hits(name) as f64;
                     each.test_on(hits(name)).evidence(pmi > each.threshold)

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::edges::Edges;
 use super::sample::merge_samples;
 use crate::Result;
-use crate::index::{Member, Shard};
+use crate::index::{Hits, Member, Shard, Stream, WordId};
 use crate::names::{Key, MOST_WORDS, Reader, Slots, spelling};
 use crate::query::{Request, merge_maps};
 use crate::text::Pattern;
@@ -43,49 +44,90 @@ impl Extractor {
     pub fn learned(pattern: Pattern) -> Self {
         Self { pattern, slot: Slot::Name }
     }
+}
 
-    /// Calls `visit` with the positions of each name that it finds. No word of the pattern is part of one.
-    fn for_each_name(&self, shard: Member, reader: &Reader, mut visit: impl FnMut(Range<u32>)) {
-        let (edges, mut slots) = (Slots::new(reader), Slots::new(reader));
-        let [left, right] =
-            [&self.pattern.left, &self.pattern.right].map(|side| shard.vocabulary.phrase(side));
-        let (before, after) = (left.len() as u32, right.len() as u32);
-        let mut visit = |name: Range<u32>| {
-            let is_part =
-                before > 0 && edges.splits_name(name.start) || after > 0 && edges.splits_name(name.end);
-            if !is_part && edges.is_whole(&name) {
-                visit(name);
-            }
-        };
+/// An extractor at work in one shard, on one thread.
+struct Search<'a> {
+    slot: Slot,
+    stream: &'a Stream,
+    slots: Slots<'a>,
+    edges: Edges<'a>,
+    left: Vec<WordId>,
+    right: Vec<WordId>,
+    /// Those of the side that has fewer.
+    hits: Hits,
+    are_hits_left: bool,
+}
+
+impl<'a> Search<'a> {
+    fn new(extractor: &Extractor, shard: Member, reader: &'a Reader<'a>) -> Self {
+        let Pattern { left, right } = &extractor.pattern;
+        let [left, right] = [left, right].map(|side| shard.vocabulary.phrase(side));
         let (left_hits, right_hits) = (shard.find(&left), shard.find(&right));
-        if after == 0 || before > 0 && left_hits.count().occurrences <= right_hits.count().occurrences {
-            for start in shard.positions(&left_hits).map(|position| position + before) {
-                if self.slot == Slot::List {
-                    slots.list_starting_at(start).into_iter().for_each(&mut visit);
-                } else if let Some(name) = slots.starting_at(start)
-                    && shard.stream.matches(name.end, &right)
-                {
-                    visit(name);
-                }
-            }
-            return;
+        let is_left_rarer = left_hits.count().occurrences <= right_hits.count().occurrences;
+        let are_hits_left = right.is_empty() || !left.is_empty() && is_left_rarer;
+        Self {
+            slot: extractor.slot,
+            stream: &reader.shard.stream,
+            slots: Slots::new(reader),
+            edges: Edges::new(reader),
+            left,
+            right,
+            hits: if are_hits_left { left_hits } else { right_hits },
+            are_hits_left,
         }
-        for end in shard.positions(&right_hits) {
-            match self.slot {
-                // Which side is rarer differs between tables, so this must find just what the loop above does.
-                Slot::Name if before > 0 => (end.saturating_sub(MOST_WORDS as u32).max(before)..end)
-                    .filter(|&start| shard.stream.matches(start - before, &left))
-                    .filter_map(|start| slots.starting_at(start).filter(|name| name.end == end))
-                    .for_each(&mut visit),
-                Slot::Name => slots.ending_at(end).into_iter().for_each(&mut visit),
-                _ if !slots.ends_phrase(end + after) => {}
-                Slot::List => slots.list_ending_at(end).into_iter().for_each(&mut visit),
-                Slot::Subject => (slots.ending_at(end).into_iter())
-                    .filter(|name| !edges.follows_preposition(name.start))
-                    .for_each(&mut visit),
+    }
+
+    /// The positions of each name that it finds at one of its hits. No word of the pattern is part of one.
+    fn names_at(&mut self, hit: u32) -> Vec<Range<u32>> {
+        let mut names =
+            if self.are_hits_left { self.after(hit + self.left.len() as u32) } else { self.before(hit) };
+        names.retain(|name| {
+            let is_apart = self.slot == Slot::Name && self.edges.is_set_apart(name.start);
+            (self.left.is_empty() || !is_apart && !self.slots.splits_name(name.start))
+                && (self.right.is_empty() || !self.slots.splits_name(name.end))
+                && self.slots.is_whole(name)
+        });
+        names
+    }
+
+    fn after(&mut self, start: u32) -> Vec<Range<u32>> {
+        if self.slot == Slot::List {
+            return items(self.stream, self.slots.list_starting_at(start));
+        }
+        Vec::from_iter(
+            self.slots.starting_at(start).filter(|name| self.stream.matches(name.end, &self.right)),
+        )
+    }
+
+    fn before(&mut self, end: u32) -> Vec<Range<u32>> {
+        let Self { slot, slots, stream, left, right, .. } = self;
+        let length = left.len() as u32;
+        match slot {
+            // Which side is rarer differs between tables, so this must find just what `after` does.
+            Slot::Name if length > 0 => (end.saturating_sub(MOST_WORDS as u32).max(length)..end)
+                .filter(|&start| stream.matches(start - length, left))
+                .filter_map(|start| slots.starting_at(start).filter(|name| name.end == end))
+                .collect(),
+            Slot::Name => Vec::from_iter(slots.ending_at(end)),
+            _ if !slots.ends_phrase(end + right.len() as u32) => Vec::new(),
+            Slot::List => items(stream, slots.list_ending_at(end)),
+            Slot::Subject => {
+                Vec::from_iter(slots.ending_at(end).filter(|name| !slots.follows_preposition(name.start)))
             }
         }
     }
+}
+
+/// The items among the `names` of a list. Where semicolons part the items, what follows a comma only qualifies one:
+/// "Austin, Texas; Athens, Georgia".
+fn items(stream: &Stream, mut names: Vec<Range<u32>>) -> Vec<Range<u32>> {
+    names.sort_unstable_by_key(|name| name.start);
+    if names.iter().any(|name| stream.gap(name.end).contains(';')) {
+        let first = names[0].start;
+        names.retain(|name| name.start == first || !stream.gap(name.start).contains(','));
+    }
+    names
 }
 
 /// A name on a page.
@@ -116,24 +158,27 @@ impl Request for Harvest {
 
     fn answer(&self, shard: Member) -> Result<Self::Answer> {
         let (Shard { stream, documents, .. }, reader) = (shard.shard(), Reader::new(shard.shard(), 0));
-        let mention = |(_, name): &(u64, Range<u32>)| Mention {
-            name: spelling(stream, name.clone()),
+        let mention = |name: Range<u32>| Mention {
             is_doubtful: name.len() == 1 && !stream.word(name.start - 1).is_word(),
-        };
-        let page = |found: &[(u64, Range<u32>)]| {
-            let mut mentions: Vec<Mention> = found.iter().map(mention).collect();
-            mentions.sort_unstable();
-            mentions.dedup_by(|later, earlier| later.name == earlier.name);
-            (found[0].0, mentions)
+            name: spelling(stream, name),
         };
         let sample = |extractor: &Extractor| {
-            let mut found = Vec::new();
-            extractor.for_each_name(shard, &reader, |name| {
-                let content = documents.hash(documents.at(name.start)).to_le_bytes();
-                found.push((xxh3_64_with_seed(&content, self.random_seed), name));
-            });
-            found.sort_unstable_by_key(|(hash, _)| *hash);
-            found.chunk_by(|one, other| one.0 == other.0).take(self.pages).map(page).collect()
+            let mut search = Search::new(extractor, shard, &reader);
+            let with_hash = |hit: u32| {
+                let content = documents.hash(documents.at(hit)).to_le_bytes();
+                (xxh3_64_with_seed(&content, self.random_seed), hit)
+            };
+            // Pages are read in the order of the sample, so those beyond it are never read.
+            let mut hits: Vec<(u64, u32)> = shard.positions(&search.hits).map(with_hash).collect();
+            hits.sort_unstable();
+            let page = |hits: &[(u64, u32)]| {
+                let mut mentions: Vec<_> =
+                    hits.iter().flat_map(|hit| search.names_at(hit.1)).map(mention).collect();
+                mentions.sort_unstable();
+                mentions.dedup_by(|later, earlier| later.name == earlier.name);
+                (!mentions.is_empty()).then_some((hits[0].0, mentions))
+            };
+            hits.chunk_by(|one, other| one.0 == other.0).filter_map(page).take(self.pages).collect()
         };
         Ok(self.extractors.par_iter().map(sample).collect())
     }
@@ -170,15 +215,15 @@ impl Request for Quote {
         let quote = |(extractor, names): &(Extractor, Vec<(String, usize)>)| {
             let numbers: FxHashMap<Key, usize> =
                 names.iter().map(|(name, number)| (Key::of(name), *number)).collect();
-            let mut best = BTreeMap::new();
-            extractor.for_each_name(shard, &reader, |name| {
-                let Some(&number) = numbers.get(&Key::of(&stream.text(name.clone()))) else { return };
+            let (mut search, mut best) = (Search::new(extractor, shard, &reader), BTreeMap::new());
+            for name in shard.positions(&search.hits).flat_map(|hit| search.names_at(hit)) {
+                let Some(&number) = numbers.get(&Key::of(&stream.text(name.clone()))) else { continue };
                 let words = stream.sentence(name.clone(), REACH).len();
                 let rank = (words.abs_diff(IDEAL_WORDS), documents.position_hash(name.start, 0));
                 if best.get(&number).is_none_or(|(earlier, _)| rank < *earlier) {
                     best.insert(number, (rank, name));
                 }
-            });
+            }
             best.into_iter().map(|(number, (rank, name))| {
                 let url = documents.url(documents.at(name.start)).to_owned();
                 (number, Quotation { rank, sentence: stream.sentence_text(name, REACH), url })
@@ -225,6 +270,17 @@ mod tests {
         let names: Vec<_> =
             samples.iter().flatten().flat_map(|page| &page.1).map(|found| &found.name).collect();
         assert_eq!(names, ["Jaws"]);
+    }
+
+    #[test]
+    fn a_name_that_is_set_apart_or_only_qualifies_an_item_is_not_taken() {
+        let text = "We saw cities such as Austin, Texas; Reno; and Athens, Georgia. In that town, Ann sang. The town Vik.";
+        let mut extractors = generic::extractors(&"city".parse().unwrap());
+        extractors.push(Extractor::learned("town <X>".parse().unwrap()));
+        let samples = corpus_of(&[text], 100).ask(&Harvest { extractors, pages: 9, random_seed: 0 }).unwrap();
+        let names: Vec<_> =
+            samples.iter().flatten().flat_map(|page| &page.1).map(|found| &found.name).collect();
+        assert_eq!(names, ["Athens", "Austin", "Reno", "Vik"]);
     }
 
     proptest! {

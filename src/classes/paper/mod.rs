@@ -7,8 +7,10 @@ mod accuracy;
 mod bootstrap;
 mod candidates;
 mod discriminator;
+mod edges;
 mod generic;
 mod harvest;
+mod hits;
 mod model;
 mod ordering;
 mod patterns;
@@ -17,11 +19,12 @@ mod sample;
 mod settings;
 mod yields;
 
-pub(crate) use accuracy::{BANDS, Design, Score, Spending, System};
+pub(crate) use accuracy::{BANDS, Condition, Design, Score, Spending, System};
+pub use hits::Hits;
 pub(crate) use model::{Model, learn};
 pub use ordering::Ordering;
 pub use settings::PaperSettings;
-pub(crate) use yields::Yield;
+pub(crate) use yields::{Trial, Yield};
 
 use crate::query::Handler;
 
@@ -29,5 +32,6 @@ use crate::query::Handler;
 const LEAST_SEEDS: usize = 4;
 
 pub(super) const HARVEST: Handler = Handler::of::<harvest::Harvest>();
+pub(super) const NAMES: Handler = Handler::of::<hits::CountNames>();
 pub(super) const QUOTE: Handler = Handler::of::<harvest::Quote>();
 pub(super) const CONTEXTS: Handler = Handler::of::<patterns::Contexts>();

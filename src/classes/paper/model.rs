@@ -8,6 +8,7 @@ use super::bootstrap::{Baseline, bootstrap};
 use super::candidates::{self, Candidate};
 use super::discriminator::{self, Discriminator};
 use super::harvest::{Extractor, Harvest, Page};
+use super::hits::Hits;
 use super::patterns::{self, Selection};
 use super::{LEAST_SEEDS, generic};
 use crate::Result;
@@ -32,8 +33,8 @@ pub(crate) struct Model {
     pub(super) class: Class,
     /// What patterns were learned from.
     pub(super) seeds: Vec<String>,
-    /// Whether there were rejects, or seeds of other classes, to tell them from.
-    pub(super) has_negatives: bool,
+    /// The rejects, and the seeds of other classes.
+    pub(super) negatives: Vec<String>,
     /// Of the rejects that no extractor found.
     pub(super) warning: Option<String>,
     pub(super) selection: Selection,
@@ -93,29 +94,31 @@ impl Model {
         let warning = class.unmatched_rejects(|reject| found.contains(&Key::of(reject)));
         let candidates = candidates::gather(corpus, kept, &class.rejects)?;
 
-        let mut patterns = generic::discriminators(&class);
-        patterns.extend(
-            extractors.iter().filter(|tried| tried.is_kept).map(|tried| tried.extractor.pattern.clone()),
-        );
-        patterns.sort();
-        patterns.dedup();
-        let discriminators = if can_learn {
-            discriminator::train(corpus, &patterns, examples, random_seed)?
-        } else {
-            Vec::new()
-        };
-        let has_negatives = !negatives.is_empty();
-        Ok(Self {
+        let mut model = Self {
             class,
             seeds,
-            has_negatives,
+            negatives,
             warning,
             selection,
             extractors,
             candidates,
             best_generic,
-            discriminators,
-        })
+            discriminators: Vec::new(),
+        };
+        if can_learn {
+            model.discriminators = model.train(corpus, paper.hits, random_seed)?;
+        }
+        Ok(model)
+    }
+
+    /// Trains the generic discriminators, and the learned patterns that were kept, on the seeds.
+    pub(super) fn train(&self, corpus: &Corpus, hits: Hits, random_seed: u64) -> Result<Vec<Discriminator>> {
+        let mut patterns = generic::discriminators(&self.class);
+        let kept = self.extractors.iter().filter(|tried| tried.is_kept);
+        patterns.extend(kept.map(|tried| tried.extractor.pattern.clone()));
+        patterns.sort();
+        patterns.dedup();
+        discriminator::train(corpus, &patterns, [&self.seeds, &self.negatives], hits, random_seed)
     }
 
     /// How many of the extractors are generic.
@@ -138,7 +141,7 @@ fn try_out(
     let found = candidates::gather(corpus, trials, &[])?;
     let names: Vec<&str> = found.iter().map(|candidate| candidate.name.as_str()).collect();
     let mut sums = vec![(0.0, 0.0); samples.len()];
-    let log_odds = discriminator::assess(corpus, discriminators, &names, settings.paper.prior)?;
+    let log_odds = discriminator::assess(corpus, discriminators, &names, &settings.paper)?;
     for (candidate, log_odds) in found.iter().zip(log_odds) {
         for &(extractor, _) in &candidate.found_by {
             sums[extractor] = (sums[extractor].0 + sigmoid(log_odds), sums[extractor].1 + 1.0);

@@ -68,7 +68,7 @@ impl Model {
             Some(budget) => assess_within(budget, corpus, discriminators, &instances, settings)?,
             None => {
                 let names: Vec<&str> = instances.iter().map(|instance| instance.name.as_str()).collect();
-                discriminator::assess(corpus, discriminators, &names, settings.paper.prior)?
+                discriminator::assess(corpus, discriminators, &names, &settings.paper)?
             }
         };
         // Many probabilities round to 1, and the log odds still tell them apart.
@@ -167,7 +167,7 @@ impl Model {
         let has_seeds = self.seeds.len() >= LEAST_SEEDS;
         if has_seeds && !self.discriminators_for(settings).is_empty() {
             return None;
-        } else if !self.has_negatives {
+        } else if self.negatives.is_empty() {
             // Seeds are chosen by trained discriminators, so this can be why there are none.
             let advice = "Add another class, classes in paper.background or --reject, or index more text";
             return Some(format!("there are no negative examples. {advice}"));
@@ -201,10 +201,12 @@ fn assess_within(
     settings: &Settings,
 ) -> Result<Vec<f64>> {
     let paper = &settings.paper;
-    let tests = TestTable::new(discriminators, instances.iter().map(|instance| instance.documents));
+    let names: Vec<&str> = instances.iter().map(|instance| instance.name.as_str()).collect();
+    let hits = paper.hits.of_names(corpus, &names)?;
+    let tests = TestTable::new(discriminators, hits.iter().copied());
     let words = |phrase: &str| text::words(phrase).count();
     let pattern_words: Vec<usize> = discriminators.iter().map(|each| words(&each.pattern.with(""))).collect();
-    let name_words: Vec<usize> = instances.iter().map(|instance| words(&instance.name)).collect();
+    let name_words: Vec<usize> = names.iter().map(|name| words(name)).collect();
     let problem = Problem {
         discriminators: discriminators.iter().map(|each| (&each.pattern, each.test)).collect(),
         priors: vec![paper.prior; instances.len()],
@@ -218,9 +220,8 @@ fn assess_within(
         budget: budget as f64,
     };
     policy.spend(&problem, |number, name| {
-        let (discriminator, instance) = (&discriminators[number], &instances[name]);
-        let hits = corpus.count(&[discriminator.pattern.with(&instance.name)])?[0].documents;
-        Ok(hits as f64 / instance.documents as f64 > discriminator.threshold)
+        let Discriminator { pattern, threshold, .. } = &discriminators[number];
+        Ok(paper.hits.of_phrase(corpus, pattern, names[name])? as f64 / hits[name] as f64 > *threshold)
     })
 }
 

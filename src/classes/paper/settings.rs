@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::hits::Hits;
 use super::ordering::Ordering;
 use crate::classes::Class;
 use crate::{Error, Result};
@@ -55,6 +56,8 @@ pub struct PaperSettings {
     pub min_precision: f64,
     /// The most pages that one extractor reads.
     pub pages: usize,
+    /// What PMI counts as a hit of a name.
+    pub hits: Hits,
     /// The belief in an extraction before any discriminator has run.
     pub prior: f64,
     /// How a budget is spent.
@@ -83,6 +86,7 @@ impl Default for PaperSettings {
             trial_pages: 100,
             min_precision: 0.3,
             pages: 100_000,
+            hits: Hits::Names,
             prior: 0.2,
             ordering: Ordering::Utility,
             independence: true,

@@ -45,6 +45,31 @@ impl Yield {
     }
 }
 
+/// The patterns that some heuristics leave.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Trial {
+    /// How many there are.
+    pub patterns: u64,
+    /// The yields of a sample of them.
+    pub tried: Vec<Yield>,
+}
+
+impl Trial {
+    /// The mean number of different names that a pattern finds.
+    pub fn efficiency(&self) -> Option<f64> {
+        mean(self.tried.iter().map(|found| found.extractions as f64).collect())
+    }
+
+    /// The mean precision of the patterns that find a name that can be judged.
+    pub fn precision(&self) -> Option<f64> {
+        mean(self.tried.iter().filter_map(Yield::precision).collect())
+    }
+}
+
+fn mean(values: Vec<f64>) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
 impl Model {
     /// The yield of each learned extractor that was kept.
     pub fn yields(&self, gold: &Gold) -> Vec<Yield> {
@@ -54,13 +79,8 @@ impl Model {
         learned.filter(|found| found.extractions > 0).collect()
     }
 
-    /// For no heuristic, H1, and H1 with H2: how many patterns are left, and the yields of a sample in a trial.
-    pub fn heuristics(
-        &self,
-        corpus: &Corpus,
-        gold: &Gold,
-        settings: &Settings,
-    ) -> Result<Vec<(u64, Vec<Yield>)>> {
+    /// A trial for no heuristic, for H1, and for H1 with H2.
+    pub fn heuristics(&self, corpus: &Corpus, gold: &Gold, settings: &Settings) -> Result<Vec<Trial>> {
         let (all, repeated, best) = (&self.selection.all, &self.selection.repeated, &self.selection.best);
         let steps: [(usize, Vec<&Pattern>); 3] = [
             (all.count, all.sample.iter().collect()),
@@ -72,7 +92,7 @@ impl Model {
             let (pages, random_seed) = (settings.paper.trial_pages, settings.random_seed);
             let samples = corpus.ask(&Harvest { extractors, pages, random_seed })?;
             let found = candidates::gather(corpus, samples.iter().map(Vec::as_slice), &[])?;
-            Ok((count as u64, Yield::of_each(&sample, &found, gold)))
+            Ok(Trial { patterns: count as u64, tried: Yield::of_each(&sample, &found, gold) })
         };
         steps.into_iter().map(try_out).collect()
     }

@@ -3,6 +3,7 @@
 mod cells;
 mod entities;
 mod header;
+mod records;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -97,6 +98,15 @@ pub(crate) fn column_in(text: &str, path: &Path, title: Option<&str>) -> Result<
 /// A gold list: an entity a line, with tabs before its aliases, whatever stands there in the file.
 pub(crate) fn read_entities(path: &Path) -> Result<String> {
     entities::with_tabs(read_text(path)?).map_err(|(line, cause)| at_line(path, line, cause))
+}
+
+/// The rows of a table with a header, which must have the first `required` of `titles`.
+pub(crate) fn read_records<const N: usize>(
+    path: &Path,
+    titles: [&str; N],
+    required: usize,
+) -> Result<Vec<records::Record<N>>> {
+    records::records(&read_text(path)?, titles, required).map_err(|(line, cause)| at_line(path, line, &cause))
 }
 
 /// What messages call the file at `path`.

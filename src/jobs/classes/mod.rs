@@ -3,7 +3,6 @@
 mod lists;
 mod plan;
 mod study;
-mod tables;
 
 pub use lists::{extract, list};
 pub use plan::Plan;
@@ -26,10 +25,10 @@ pub(super) fn run_experiment(
     sink: &mut dyn RowSink,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let (table, plan) = (keys.take("study")?, Plan::read(file, keys)?);
-    let Some(table) = table else {
+    let Some(table) = keys.take("study")? else {
+        let plan = Plan::read(file, keys)?;
         return lists::repeat(file, &open(plan.sample)?, &plan, out, sink, progress);
     };
-    let study = study::Study::read(file, table, plan)?;
+    let study = study::Study::read(file, table, keys)?;
     study.run(file, &open(study.plan.sample)?, out, sink, progress)
 }

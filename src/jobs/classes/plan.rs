@@ -38,7 +38,12 @@ struct Entry<Labels> {
 }
 
 impl Plan {
-    pub(super) fn read(file: &ExperimentFile, mut keys: Keys) -> Result<Self> {
+    pub(super) fn read(file: &ExperimentFile, keys: Keys) -> Result<Self> {
+        Self::read_with(file, keys, Vec::new())
+    }
+
+    /// With `more` classes after the file's own.
+    pub(super) fn read_with(file: &ExperimentFile, mut keys: Keys, more: Vec<Class>) -> Result<Self> {
         let class = |entry: Spanned<Entry<Spanned<String>>>| {
             let (span, Entry { labels, name, seeds, rejects }) = (entry.span(), entry.into_inner());
             let (class, span) = match (labels, name) {
@@ -52,7 +57,8 @@ impl Plan {
             Ok(Class { seeds: composed(seeds), rejects: composed(rejects), ..class })
         };
         let entries: Vec<_> = keys.take("classes")?.unwrap_or_default();
-        let classes = entries.into_iter().map(class).collect::<Result<_>>()?;
+        let classes =
+            entries.into_iter().map(class).chain(more.into_iter().map(Ok)).collect::<Result<_>>()?;
         let plan = Self { classes, sample: keys.take("sample")?.unwrap_or(false), settings: keys.rest()? };
         plan.check().map(|()| plan)
     }
