@@ -54,6 +54,9 @@ pub fn fetch_data(options: &DataOptions, progress: &dyn Progress) -> Result<Vec<
     Catalogue::parse(CATALOGUE)?.fetch(options, progress)
 }
 
+/// The content of each source file, by its name in the catalogue.
+type Sources<'a> = BTreeMap<&'a str, Vec<u8>>;
+
 /// A file's path in the data folder, and its content.
 type Laid = (String, Vec<u8>);
 
@@ -125,7 +128,7 @@ impl Catalogue {
         server: &str,
         output: &Output,
         progress: &dyn Progress,
-    ) -> Result<(BTreeMap<&str, Vec<u8>>, Vec<String>)> {
+    ) -> Result<(Sources<'_>, Vec<String>)> {
         let wanted = self.files(|name| sources.contains(name));
         progress.stage("Downloading", Amount::Bytes(wanted.iter().map(|(.., file)| file.pin().bytes).sum()));
         let (mut files, mut failures) = (BTreeMap::new(), Vec::new());
@@ -149,7 +152,7 @@ impl Catalogue {
         Ok((files, failures))
     }
 
-    fn lay_out(&self, dataset: Dataset, files: &BTreeMap<&str, Vec<u8>>) -> Result<Vec<Laid>> {
+    fn lay_out(&self, dataset: Dataset, files: &Sources) -> Result<Vec<Laid>> {
         let unreadable = |what: &str| {
             Error::Failed(format!("{what} cannot be made from its sources. This is a bug: please report it"))
         };
