@@ -48,7 +48,7 @@
 //! ```
 //!
 //! Work runs on the rayon pool that it is called in. Later releases may add options, so end a literal of them with
-//! `..Default::default()`. Fetching and experiments are commands only.
+//! `..Default::default()`. Fetching a crawl and experiments are commands only.
 
 mod classes;
 mod cli;
@@ -68,7 +68,7 @@ mod survey;
 mod text;
 
 pub use classes::{
-    Assessment, Class, Extractors, Findings, Instance, Label, Method, Ordering, Origin, PaperSettings,
+    Assessment, Class, Extractors, Findings, Hits, Instance, Label, Method, Ordering, Origin, PaperSettings,
     PatternKind, PatternRow, Settings, extract,
 };
 pub use crawl::ReadOptions;
@@ -80,6 +80,7 @@ pub use events::{
 };
 pub use index::{BuildOptions, Count, Totals};
 pub use jobs::events::{Material, learn as learn_events, read_labelled};
+pub use jobs::{DataOptions, Dataset, fetch_data};
 pub use jobs::{index as build, upgrade};
 pub use names::{FillOptions, Filler, fill};
 pub use progress::{Amount, Progress, Silent};

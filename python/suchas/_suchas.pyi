@@ -19,6 +19,7 @@ __all__ = [
     "build",
     "carry_out",
     "command",
+    "fetch_data",
     "learn_events",
     "merge",
     "upgrade",
@@ -192,6 +193,7 @@ class Index:
     def __getnewargs_ex__(self) -> tuple[tuple[Path], dict[str, Any]]: ...
 
 def upgrade(index: _Path, *, memory: int | str | None = None, threads: int | None = None) -> Index: ...
+def fetch_data(datasets: _Texts | None = None, *, out: _Path | None = None, source_url: str | None = None) -> Path: ...
 def command(arguments: Sequence[str]) -> int: ...
 
 # Event roles.
