@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::mentions::{Flag, Mention};
+use super::numbering::Numbering;
 use super::ragged::Ragged;
 use super::symbols::{self, NAME, NONE, Symbol};
 use crate::Result;
@@ -108,13 +108,20 @@ pub(crate) struct Features {
 impl Features {
     pub(super) fn of(dictionary: &Dictionary, names: &[Source]) -> Self {
         let rows = Ragged::new(names.len(), |name, row| {
-            let mut numbers = Vec::with_capacity(names[name].mentions.len() * 20 + 8);
+            let room = names[name].mentions.len() * 9 + 8;
+            let (mut codes, mut numbers) = (Vec::with_capacity(room), Vec::with_capacity(room));
             for family in Family::ALL {
-                for_each_code(family, names[name], |code| numbers.extend(dictionary.number(family, code)));
+                let numbering = &dictionary.numberings[family as usize];
+                for_each_code(family, names[name], |code| {
+                    numbering.prefetch(code);
+                    codes.push(code);
+                });
+                numbers.extend(codes.drain(..).filter_map(|code| dictionary.number(family, code)));
+                numbers.sort_unstable();
+                let entry = |same: &[u32]| Entry(same[0] << u8::BITS | same.len().min(u8::MAX.into()) as u32);
+                row.extend(numbers.chunk_by(u32::eq).map(entry));
+                numbers.clear();
             }
-            numbers.sort_unstable();
-            let entry = |same: &[u32]| Entry(same[0] << u8::BITS | same.len().min(u8::MAX.into()) as u32);
-            row.extend(numbers.chunk_by(u32::eq).map(entry));
         });
         let mut frequencies = vec![Frequency::default(); dictionary.codes.len()];
         for entry in (0..names.len()).flat_map(|name| rows.row(name)) {
@@ -262,16 +269,17 @@ fn for_each_code(family: Family, Source { kind, spelling, mentions }: Source, mu
 
 /// The features that several names share, by their codes.
 pub(super) struct Dictionary {
-    numbers: Vec<FxHashMap<u64, u32>>,
+    /// By family. Those of words are empty.
+    numberings: Vec<Numbering>,
     codes: Vec<u64>,
     starts: Vec<u32>,
 }
 
 impl Dictionary {
     pub fn of(names: &[Source]) -> Self {
-        let mut dictionary = Self { numbers: Vec::new(), codes: Vec::new(), starts: vec![0] };
+        let mut dictionary = Self { numberings: Vec::new(), codes: Vec::new(), starts: vec![0] };
         for family in Family::ALL {
-            let codes = match family {
+            let codes: Vec<u64> = match family {
                 _ if family.is_of_words() => (0..NAME.into()).collect(),
                 Family::Context => commonest_contexts(names),
                 _ => shared(family, names.par_iter().copied(), 2)
@@ -280,8 +288,7 @@ impl Dictionary {
                     .take(MOST_IN_FAMILY)
                     .collect(),
             };
-            let numbered = codes.iter().copied().zip(dictionary.codes.len() as u32..);
-            dictionary.numbers.push(numbered.filter(|_| !family.is_of_words()).collect());
+            dictionary.numberings.push(Numbering::of(if family.is_of_words() { &[] } else { &codes }));
             dictionary.codes.extend(codes);
             dictionary.starts.push(dictionary.codes.len() as u32);
         }
@@ -290,15 +297,16 @@ impl Dictionary {
 
     #[inline]
     fn number(&self, family: Family, code: u64) -> Option<u32> {
-        match family.is_of_words() {
-            true => Some(self.starts[family as usize] + code as u32),
-            false => self.numbers[family as usize].get(&code).copied(),
-        }
+        let within =
+            if family.is_of_words() { code as u32 } else { self.numberings[family as usize].get(code)? };
+        Some(self.starts[family as usize] + within)
     }
 
     /// Some features of `mention` that can be put in words. [`u32::MAX`] stands for none.
     pub fn telling(&self, mention: &Mention) -> [u32; 4] {
         let [l1, r1, both, l2, r2, l3, r3] = contexts(mention);
+        let numbering = &self.numberings[Family::Context as usize];
+        [both, l2, r2, l3, r3].into_iter().for_each(|code| numbering.prefetch(code));
         let longest = |codes: &[u64]| codes.iter().find_map(|&code| self.number(Family::Context, code));
         let hypernym = Some(mention.hypernyms[0]).filter(|&noun| noun != NONE);
         let hypernym = hypernym.and_then(|noun| self.number(Family::Hypernym, noun.into()));

@@ -7,6 +7,7 @@ mod embedding;
 mod features;
 mod gather;
 mod mentions;
+mod numbering;
 mod profile;
 mod quotes;
 mod ragged;
