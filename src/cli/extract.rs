@@ -9,6 +9,7 @@ use crate::classes::{Class, Method, Settings};
 use crate::crawl::typed;
 use crate::jobs::classes::Plan;
 use crate::jobs::experiment::ExperimentFile;
+use crate::progress::Progress;
 use crate::query::{Corpus, Engine};
 use crate::{Error, Result, jobs};
 
@@ -100,6 +101,9 @@ impl ExtractArguments {
                 continue;
             }
             let (class, names) = read_names("--seeds", typed, &mut classes)?;
+            if names.is_empty() {
+                session.terminal.warn(&format!("--seeds {typed}: the file has no names. Give one a line"));
+            }
             class.seeds.extend(names);
         }
         for typed in &self.rejects {

@@ -117,6 +117,17 @@ fn the_default_method_shows_its_patterns_and_takes_no_budget() {
 }
 
 #[test]
+fn a_file_of_seeds_with_no_names_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("none.txt", "\n");
+    sandbox.says(
+        &["extract", "city", "--sample", "--seeds", "none.txt"],
+        0,
+        "none.txt: the file has no names",
+    );
+}
+
+#[test]
 fn a_file_of_seeds_is_a_class_and_run_repeats_it() {
     let sandbox = Sandbox::new();
     sandbox.write("my places.txt", "Paris\nTokyo\nLagos\n");
