@@ -11,8 +11,12 @@ use clap::Parser;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
-use suchas::internal::{Gold, Lesson, Ranker, train};
+use suchas::internal::{Allocator, Gold, Lesson, Ranker, train};
 use suchas::{Class, Corpus, FillOptions, Filter, Match, Pattern, Progress, Settings, Silent};
+
+/// Its huge pages make the signals faster.
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -69,9 +73,6 @@ struct Arguments {
     /// index number N
     #[arg(long)]
     lists: Option<PathBuf>,
-    /// Take each fold's weights from an earlier run in that folder. They hold while the signals stay the same
-    #[arg(long, requires = "lists")]
-    reuse: bool,
 }
 
 /// A class whose members are known.
@@ -127,22 +128,18 @@ fn main() -> Result<()> {
             lessons.extend(lessons_on(corpus, number, fold, &in_fold(fold))?);
         }
     }
-    if let Some(path) = arguments.weights {
-        fs::write(path, train(&corpora, &lessons, &Notes)?.to_bytes())?;
-    }
-    for (folder, fold) in arguments.lists.iter().flat_map(|folder| (0..FOLDS).map(move |fold| (folder, fold)))
-    {
-        eprintln!("without fold {fold}");
-        let weights = folder.join(format!("without-fold-{fold}.json"));
-        if !arguments.reuse {
-            let others: Vec<Lesson> = lessons.iter().filter(|lesson| lesson.fold != fold).cloned().collect();
+    let in_turn = arguments.lists.iter().flat_map(|_| (0..FOLDS).map(Some));
+    let held_out: Vec<Option<usize>> = arguments.weights.iter().map(|_| None).chain(in_turn).collect();
+    train(&corpora, &lessons, &held_out, &Notes, |fold, ranker| {
+        if let (None, Some(path)) = (fold, &arguments.weights) {
+            fs::write(path, ranker.to_bytes())?;
+        } else if let (Some(fold), Some(folder)) = (fold, &arguments.lists) {
             fs::create_dir_all(folder)?;
-            fs::write(&weights, serde_json::to_vec(&train(&corpora, &others, &Notes)?)?)?;
+            fs::write(folder.join(format!("without-fold-{fold}.json")), serde_json::to_vec(&ranker)?)?;
+            write_lists(&ranker, &corpora, &in_fold(fold), folder)?;
         }
-        let ranker: Ranker = serde_json::from_slice(&fs::read(weights)?)?;
-        write_lists(&ranker, &corpora, &in_fold(fold), folder)?;
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 impl Known {

@@ -53,6 +53,11 @@ pub struct Network {
 impl Network {
     /// Trains on `cases`, which all have as many inputs.
     pub fn fit(cases: &[&Case]) -> Self {
+        Self::fit_keeping(cases, 0)
+    }
+
+    /// The same, but dropout spares the `last` so many inputs.
+    pub fn fit_keeping(cases: &[&Case], last: usize) -> Self {
         let (width, mut random) = (cases[0].inputs.len(), ChaCha8Rng::seed_from_u64(0));
         let spread = (width as f32).sqrt().recip();
         let weights =
@@ -64,7 +69,7 @@ impl Network {
         for _ in 0..EPOCHS {
             order.shuffle(&mut random);
             for batch in order.chunks(BATCH) {
-                let gradient = network.gradient(batch, &mut random);
+                let gradient = network.gradient(batch, width - last, &mut random);
                 let rate = RATE * (1.0 - adam.steps as f32 / steps as f32);
                 adam.step(&mut network.weights, &gradient, rate);
             }
@@ -106,13 +111,13 @@ impl Network {
         })
     }
 
-    /// Of the log loss on `batch`.
-    fn gradient(&self, batch: &[&Case], random: &mut ChaCha8Rng) -> Vec<f32> {
+    /// Of the log loss on `batch`. The first so many inputs are `droppable`.
+    fn gradient(&self, batch: &[&Case], droppable: usize, random: &mut ChaCha8Rng) -> Vec<f32> {
         let mut gradient = vec![0.0; self.weights.len()];
         let (of_hidden, of_last) = gradient.split_at_mut(self.last_layer());
         let (mut inputs, mut errors) = (Vec::new(), Vec::new());
-        let mut columns = vec![Vec::with_capacity(batch.len()); self.scales.len() + 1];
-        let mut draws = vec![0u8; self.scales.len()];
+        let mut columns: Vec<_> = (0..=self.scales.len()).map(|_| Vec::with_capacity(batch.len())).collect();
+        let mut draws = vec![0u8; droppable];
         for (index, case) in (0..).zip(batch) {
             self.standardise(case.inputs.iter().copied(), &mut inputs);
             random.fill(&mut draws[..]);

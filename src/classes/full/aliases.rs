@@ -25,6 +25,14 @@ const CLOSE_COSINE: f32 = 0.6;
 const LIKELY: f32 = 0.35;
 /// Initials are padding if so many names of the list have them, as "FC" among clubs.
 const USUAL_INITIALS: usize = 5;
+/// A word is padding too if so many names of the list start or end with it, as "Inc" among companies.
+const USUAL_WORD: usize = 3;
+/// A short form is on no more than so many times as many pages as its long form.
+const MOST_PAGES: u16 = 3;
+/// On so many pages, a name has had the chance to show that it is a member.
+const WELL_KNOWN: u16 = 10;
+/// Shorter words differ by one letter too often by right: "River Dee" and "River Deel".
+const SHORTEST_SLIP: usize = 4;
 /// A misspelling has no more than this share of the right spelling's mentions.
 const MOST_SLIPS: f32 = 0.2;
 
@@ -86,13 +94,20 @@ struct List<'a> {
     by_letters: FxHashMap<Key, u32>,
     /// The names of several words, by what they become without one of their letters.
     by_shortening: FxHashMap<String, u32>,
+    /// How many plausible names of several words start or end with each word.
+    at_ends: FxHashMap<Key, usize>,
 }
 
 impl<'a> List<'a> {
     fn new(inquiry: &'a Inquiry<'a>, rows: Vec<(u32, f32)>) -> Self {
         let (survey, backwards) = (inquiry.survey, || rows.iter().rev().copied());
         let plausible = backwards().filter(|row| row.1 >= PLAUSIBLE);
+        let mut at_ends = FxHashMap::default();
+        for (end, _) in plausible.clone().flat_map(|(name, _)| ends(survey.spelling(name))) {
+            *at_ends.entry(Key::of(end)).or_default() += 1;
+        }
         Self {
+            at_ends,
             inquiry,
             survey,
             probabilities: backwards().collect(),
@@ -112,6 +127,10 @@ impl<'a> List<'a> {
 
     fn is_rejected(&self, name: u32) -> bool {
         self.inquiry.given.get(&name) == Some(&false)
+    }
+
+    fn uses_at_ends(&self, word: &str) -> usize {
+        self.at_ends.get(&Key::of(word)).copied().unwrap_or(0)
     }
 
     fn wordings(&self, name: u32) -> f32 {
@@ -189,10 +208,35 @@ impl<'a> List<'a> {
         let mut halves = [" and ", " & "].into_iter().filter_map(|and| long.split_once(and));
         let is_half = halves.any(|(first, last)| first == short || last == short);
         // The vectors of rare names say little. It says more that a likely member is never seen on its own.
-        let is_likely = self.probability(name) >= PLAUSIBLE || self.is_rejected(other);
+        let is_likely =
+            self.probability(name) >= PLAUSIBLE * self.probability(other) || self.is_rejected(other);
         let is_bound = count >= LEAST_BOUND && f32::from(count) == sampled && is_likely;
         let is_same = self.may_be_one(name, other) || is_bound && !self.are_listed_together(name, other);
-        (is_usual && is_name && is_same && !is_part && !is_numbered && !is_half).then_some(other)
+        (is_usual
+            && is_name
+            && is_same
+            && !is_part
+            && !is_numbered
+            && !is_half
+            && !self.stands_alone(name, other))
+        .then_some(other)
+    }
+
+    /// Whether `short` is a thing of its own, of which `long` is a part or a product: "Neretva" beside "Upper Neretva".
+    /// It is if most of its pages lack `long`, or if it is the likelier member and `long` adds more than padding. So is
+    /// a well-known name that is no member and is used otherwise: "Timor" beside "East Timor".
+    fn stands_alone(&self, short: u32, long: u32) -> bool {
+        let [pages, fewer] = [short, long].map(|name| self.survey.profiles[name as usize].pages);
+        let own = self.survey.spelling(short);
+        let is_padded = ends(self.survey.spelling(long))
+            .any(|(end, _)| !own.split(' ').any(|word| word == end) && self.uses_at_ends(end) >= USUAL_WORD);
+        let is_something_else = pages >= WELL_KNOWN
+            && !self.is_rejected(long)
+            && self.probability(short) < PLAUSIBLE
+            && self.survey.cosine(short, long) < CLOSE_COSINE;
+        pages > MOST_PAGES * fewer
+            || !is_padded && self.probability(short) > self.probability(long)
+            || is_something_else
     }
 
     /// For some names, the one that adds only a label's head or initials: "River Thames", "Arsenal F.C.".
@@ -200,14 +244,9 @@ impl<'a> List<'a> {
         let heads = self.inquiry.labels.terms.iter().filter(|term| term.is_head).flat_map(|term| &term.forms);
         let heads: Vec<&String> = heads.collect();
         let plausible = || self.rows.iter().filter(|row| row.1 >= PLAUSIBLE).map(|row| row.0);
-        let mut uses = FxHashMap::<Key, usize>::default();
-        for (end, _) in
-            plausible().flat_map(|name| ends(self.survey.spelling(name))).filter(|end| is_initials(end.0))
-        {
-            *uses.entry(Key::of(end)).or_default() += 1;
-        }
         let is_padding = |word: &str| {
-            heads.contains(&&text::fold(word)) || uses.get(&Key::of(word)) >= Some(&USUAL_INITIALS)
+            heads.contains(&&text::fold(word))
+                || is_initials(word) && self.uses_at_ends(word) >= USUAL_INITIALS
         };
         let has_capital = |name: u32| self.survey.spelling(name).starts_with(char::is_uppercase);
         let mut forms: FxHashMap<u32, u32> = FxHashMap::default();
@@ -298,13 +337,32 @@ fn shortenings(name: &str) -> impl Iterator<Item = String> {
         let (before, after) = (&name[..at], &name[at + letter.len()..]);
         let is_inside = before.ends_with(char::is_alphabetic)
             && (letter != "s" || after.starts_with(char::is_alphabetic));
-        is_inside.then(|| [before, after].concat())
+        let others = before.chars().rev().take_while(|c| c.is_alphabetic()).count()
+            + after.chars().take_while(|c| c.is_alphabetic()).count();
+        (is_inside && others >= SHORTEST_SLIP).then(|| [before, after].concat())
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::progress::Silent;
+    use crate::query::testing::corpus_of;
+
+    #[test]
+    fn a_short_form_stands_alone_if_it_is_likelier_or_on_far_more_pages() {
+        let stands_alone = |other_pages: usize, [of_short, of_long]: [f32; 2]| {
+            let first = "We swam in Upper Zorvan today. They left Upper Zorvan early. It was Zorvan then. She saw Zorvan too.";
+            let others = ["Boats go down Zorvan daily.", "He drew Zorvan well.", "Fish fill Zorvan now."];
+            let corpus = corpus_of(&[&[first], &others[..other_pages]].concat(), 1000);
+            let (survey, class) = (Survey::of(&corpus, 0, &Silent).unwrap(), "river".parse().unwrap());
+            let inquiry = Inquiry::new(&corpus, &survey, &class, 0).unwrap();
+            let [short, long] = ["Zorvan", "Upper Zorvan"].map(|name| survey.find(Key::of(name)).unwrap());
+            List::new(&inquiry, vec![(short, of_short), (long, of_long)]).stands_alone(short, long)
+        };
+        assert!(!stands_alone(0, [0.4, 0.8]));
+        assert!(stands_alone(0, [0.8, 0.4]) && stands_alone(3, [0.4, 0.8]));
+    }
 
     #[test]
     fn only_a_small_letter_inside_a_longer_name_can_be_a_slip() {

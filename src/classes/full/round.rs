@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::inquiry::Inquiry;
+use super::sightings::Sighting;
 use crate::model::dense::sum_of;
 use crate::model::sigmoid;
 use crate::survey::{self, Profile, Relation, Vector};
@@ -47,6 +48,11 @@ pub(super) struct Round<'a> {
     /// The squares of those, with a sum of one: the weights of a typical member.
     pub weights: Vec<f32>,
     pub vectors: Vec<Vector>,
+    pub sightings: Vec<&'a [Sighting]>,
+    /// How many of those are in strong patterns with a whole label. A name that has any is an example.
+    pub strong: Vec<f32>,
+    /// What the sightings of a member grow with.
+    pub exposures: Vec<f32>,
     indices: FxHashMap<u32, usize>,
 }
 
@@ -111,8 +117,15 @@ impl<'a> Round<'a> {
         beliefs.par_sort_by_cached_key(|belief| (-1e6 * promise(belief)) as i64);
         let memberships: Vec<f32> = beliefs.iter().map(membership).collect();
         let total = memberships.iter().map(|membership| membership * membership).sum::<f32>().max(1e-9);
+        let exposure = |belief: &Belief| {
+            let wordings = survey.profiles[belief.name as usize].wordings;
+            (wordings * wordings.sqrt()).sqrt()
+        };
         Self {
             inquiry,
+            sightings: beliefs.iter().map(|belief| inquiry.sightings(belief.name)).collect(),
+            strong: beliefs.iter().map(|belief| inquiry.strong(belief.name) as f32).collect(),
+            exposures: beliefs.iter().map(exposure).collect(),
             is_first,
             weights: memberships.iter().map(|membership| membership * membership / total).collect(),
             memberships,
@@ -206,7 +219,11 @@ fn likeness(inquiry: &Inquiry, members: impl Iterator<Item = (u32, f32)>) -> Vec
     let members = members
         .filter(|member| member.1 > 1e-3)
         .map(|(name, weight)| (&survey.vectors[name as usize], weight));
-    let mut cosines = survey::likeness(&sum_of(members), &survey.vectors);
+    let mean = sum_of(members);
+    if mean.iter().all(|&value| value == 0.0) {
+        return vec![0.0; survey.len()];
+    }
+    let mut cosines = survey::likeness(&mean, &survey.vectors);
     let shrink =
         |(cosine, profile): (&mut f32, &Profile)| *cosine *= profile.wordings / (profile.wordings + 0.7);
     cosines.par_iter_mut().zip(&*survey.profiles).for_each(shrink);

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::inquiry::Inquiry;
+use super::warnings;
 use crate::classes::{self, Class, Findings, Origin, Settings};
 use crate::progress::Silent;
 use crate::query::testing::{corpus_of, corpus_of_pages};
 use crate::query::{Corpus, Engine};
+use crate::survey::Survey;
 
 fn class(labels: &str, seeds: &[&str], rejects: &[&str]) -> Class {
     let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
@@ -150,17 +153,19 @@ fn too_little_is_said_to_be_too_little() {
     pages.push(format!("We saw comets such as {}.", name(50)));
     pages.extend((60..300).step_by(20).map(|number| format!("We like things such as {}.", name(number))));
     let corpus = corpus_of(&pages, 100_000);
-    // The things have only their one sentence to set them apart from other people, which makes about even odds.
-    let cases = [
-        ("asteroid", "no example", 0.5),
-        ("comet", "only 1 example", 0.5),
-        ("thing", "not used alike", 0.55),
-    ];
-    for (label, cause, ceiling) in cases {
+    for (label, cause) in [("asteroid", "no example"), ("comet", "only 1 example")] {
         let found = extract(&corpus, class(label, &[], &[]));
         assert!(found.shortfall.as_ref().is_some_and(|text| text.contains(cause)), "{:?}", found.shortfall);
-        assert!(found.instances.iter().all(|row| row.probability < ceiling), "{label}");
+        assert!(believed(&found).is_empty(), "{label}: {:?}", found.instances[0]);
     }
+
+    // The things have only their one sentence to set them apart from other people, which makes about even odds.
+    let things = class("thing", &[], &[]);
+    let found = extract(&corpus, things.clone());
+    assert!(found.instances[0].probability < 0.55 && found.instances[12].probability < 0.3);
+    let survey = Survey::of(&corpus, 0, &Silent).unwrap();
+    let shortfall = warnings::shortfall(&Inquiry::new(&corpus, &survey, &things, 0).unwrap(), 0);
+    assert!(shortfall.is_some_and(|text| text.contains("not used alike")));
 }
 
 #[test]
@@ -195,10 +200,8 @@ fn odd_names_teach_as_seeds_and_go_as_rejects() {
     pages.push("The poem was once in middle Zembla.".into());
     let corpus = corpus_of(&pages, 100_000);
     let found = extract(&corpus, unlabelled(&["C", "R", "Go", "middle Zembla"]));
-    let names =
-        found.instances.iter().map(|row| row.name.clone()).filter(|name| name.contains(char::is_uppercase));
     let wanted = (20..40).map(name).chain(odd.into_iter().chain(["middle Zembla"]).map(str::to_owned));
-    assert_eq!(names.take(26).collect::<BTreeSet<_>>(), wanted.collect());
+    assert_eq!(first(&found, 26), wanted.collect());
     assert!(
         matches!(&found.warnings[..], [only] if only.ends_with(": \"middle Zembla\"")),
         "{:?}",

@@ -8,16 +8,14 @@ use rustc_hash::FxHashMap;
 use super::inquiry::Inquiry;
 use super::ranker::{Ranker, judge};
 use super::round::{Belief, Round};
-use super::signals::Signals;
-use crate::Result;
+use super::signals::{MODES, Signals};
 use crate::classes::{Class, Gold};
 use crate::model::{Case, Network};
 use crate::names::{Kind, mix};
 use crate::progress::Progress;
 use crate::query::Corpus;
 use crate::survey::Survey;
-
-const ROUNDS: usize = 3;
+use crate::{Error, Result};
 
 /// A class as a user might ask for it, with the right answer.
 #[derive(Clone)]
@@ -36,52 +34,93 @@ pub struct Lesson<'a> {
     pub fold: usize,
 }
 
-/// Trains on all `lessons`, a round at a time. A round must learn how far to trust the one before it on a class that
-/// is new to it, so the beliefs that it starts from come from weights that were trained without the lesson's fold.
-pub fn train(corpora: &[Corpus], lessons: &[Lesson], progress: &dyn Progress) -> Result<Ranker> {
+/// Trains a ranker for each of `held_out`, and gives it to `keep`: on all `lessons`, or on all but those of one fold.
+pub fn train<E: From<Error>>(
+    corpora: &[Corpus],
+    lessons: &[Lesson],
+    held_out: &[Option<usize>],
+    progress: &dyn Progress,
+    mut keep: impl FnMut(Option<usize>, Ranker) -> Result<(), E>,
+) -> Result<(), E> {
     let surveys: Vec<Survey> =
         corpora.iter().map(|corpus| Survey::of(corpus, 0, progress)).collect::<Result<_>>()?;
-    let inquire = |lesson| {
-        let &Lesson { corpus, ref class, .. } = lesson;
-        Inquiry::new(&corpora[corpus], &surveys[corpus], class, 0)
+    let prepare = |lesson| {
+        let &Lesson { corpus, ref class, gold, .. } = lesson;
+        let inquiry = Inquiry::new(&corpora[corpus], &surveys[corpus], class, 0)?;
+        Ok(Prepared { lesson, inquiry, luck: Luck::of_list(&surveys[corpus], gold) })
     };
-    let inquiries: Vec<Inquiry> = lessons.par_iter().map(inquire).collect::<Result<_>>()?;
-    let mut beliefs: Vec<Option<Vec<Belief>>> = vec![None; lessons.len()];
-    let (mut ranker, folds) =
-        (Ranker::default(), lessons.iter().map(|lesson| lesson.fold).collect::<BTreeSet<_>>());
-    for number in 1..=ROUNDS {
-        progress.note(&format!("round {number} of {ROUNDS}"));
-        let study = |(inquiry, beliefs): (_, &Option<Vec<Belief>>)| {
-            let round = Round::new(inquiry, beliefs.as_deref());
-            (Signals::of(&round), round)
-        };
-        let studied: Vec<(Signals, Round)> =
-            inquiries.par_iter().zip(&beliefs).with_max_len(1).map(study).collect();
-        let cases: Vec<Vec<Case>> = lessons
-            .par_iter()
-            .zip(&studied)
-            .map(|(lesson, (signals, round))| cases(lesson, round, signals))
-            .collect();
-        let without = |fold: Option<usize>| {
-            let others = lessons.iter().zip(&cases).filter(|(lesson, _)| Some(lesson.fold) != fold);
-            Network::fit(&others.flat_map(|(_, cases)| cases).collect::<Vec<_>>())
-        };
-        let left_out = [None].into_iter().chain(folds.iter().copied().map(Some).filter(|_| number < ROUNDS));
-        let fit = |fold| (fold, without(fold));
-        let mut networks: BTreeMap<_, _> =
-            left_out.collect::<Vec<_>>().into_par_iter().with_max_len(1).map(fit).collect();
-        let judged = |(lesson, (signals, round)): (&Lesson, &(Signals, Round))| {
-            networks.get(&Some(lesson.fold)).map(|network| judge(network, round, signals))
-        };
-        beliefs = lessons.par_iter().zip(&studied).map(judged).collect();
-        ranker.signals.clone_from(&studied[0].0.names);
-        ranker.rounds.extend(networks.remove(&None));
+    progress.note("reading the lessons");
+    let prepared: Vec<Prepared> = lessons.par_iter().with_max_len(1).map(prepare).collect::<Result<_>>()?;
+    // The first round needs no weights, so all rankers share its signals.
+    let first: Vec<Studied> = prepared.par_iter().with_max_len(1).map(|lesson| lesson.study(None)).collect();
+    for &fold in held_out {
+        progress
+            .note(&fold.map_or("training on all".to_owned(), |fold| format!("training without fold {fold}")));
+        let first: Vec<&Studied> = first.iter().filter(|studied| Some(studied.fold()) != fold).collect();
+        let second = next_round(&first, |studied| studied);
+        let second: Vec<&Studied> = second.iter().collect();
+        let third = next_round(&second, |studied| studied.cases);
+        let cases = [cases_of(&first, None), cases_of(&second, None), third.iter().flatten().collect()];
+        let rounds = cases.par_iter().map(|cases| Network::fit_keeping(cases, MODES)).collect();
+        keep(fold, Ranker { signals: first[0].signals.names.clone(), rounds })?;
     }
-    Ok(ranker)
+    Ok(())
+}
+
+/// A lesson with what holds for it in every round.
+struct Prepared<'a> {
+    lesson: &'a Lesson<'a>,
+    inquiry: Inquiry<'a>,
+    luck: Luck,
+}
+
+/// One round of a lesson.
+struct Studied<'a> {
+    of: &'a Prepared<'a>,
+    round: Round<'a>,
+    signals: Signals,
+    cases: Vec<Case>,
+}
+
+impl<'a> Prepared<'a> {
+    fn study(&'a self, beliefs: Option<&[Belief]>) -> Studied<'a> {
+        let round = Round::new(&self.inquiry, beliefs);
+        let signals = Signals::of(&round);
+        Studied { of: self, cases: cases(self, &round, &signals), round, signals }
+    }
+}
+
+impl Studied<'_> {
+    fn fold(&self) -> usize {
+        self.of.lesson.fold
+    }
+}
+
+fn cases_of<'a>(studied: &[&'a Studied], without: Option<usize>) -> Vec<&'a Case> {
+    studied
+        .iter()
+        .filter(|studied| Some(studied.fold()) != without)
+        .flat_map(|studied| &studied.cases)
+        .collect()
+}
+
+/// What is `kept` of the next round of each lesson. That round must learn how far to trust this one on a class that is
+/// new to it, so its beliefs come from weights that were trained without the lesson's fold.
+fn next_round<'a, T: Send>(studied: &[&Studied<'a>], kept: impl Fn(Studied<'a>) -> T + Sync) -> Vec<T> {
+    let folds: BTreeSet<usize> = studied.iter().map(|studied| studied.fold()).collect();
+    let networks: BTreeMap<usize, Network> = folds
+        .into_par_iter()
+        .map(|fold| (fold, Network::fit_keeping(&cases_of(studied, Some(fold)), MODES)))
+        .collect();
+    let next = |studied: &&Studied<'a>| {
+        let beliefs = judge(&networks[&studied.fold()], &studied.round, &studied.signals);
+        kept(studied.of.study(Some(&beliefs)))
+    };
+    studied.par_iter().with_max_len(1).map(next).collect()
 }
 
 /// A sample of the names of `round` that the lesson can judge. Easy non-members are drawn seldom, and weigh the more.
-fn cases(lesson: &Lesson, round: &Round, signals: &Signals) -> Vec<Case> {
+fn cases(Prepared { lesson, luck, .. }: &Prepared, round: &Round, signals: &Signals) -> Vec<Case> {
     let verdicts = round.each(|index| {
         let spelling = round.inquiry.survey.spelling(round.name(index));
         let is_unknown = || lesson.unknown.is_some_and(|list| list.verdict(spelling, u64::MAX) == Some(true));
@@ -92,7 +131,6 @@ fn cases(lesson: &Lesson, round: &Round, signals: &Signals) -> Vec<Case> {
     // A large class counts for more than a small one, but not in proportion.
     let members = verdicts.iter().filter(|&&verdict| verdict == Some(true)).count() as f32;
     let importance = libm::powf(100.0 / (members + 30.0), 0.6);
-    let luck = Luck::of_list(round.inquiry.survey, lesson.gold);
     let case = |(index, verdict): (usize, Option<bool>)| {
         let label = verdict?;
         let interest = if label {

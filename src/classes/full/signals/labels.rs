@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Columns, column, log1p};
+use super::{Columns, Tally, column, log1p};
 use crate::classes::full::inquiry::Company;
 use crate::classes::full::round::Round;
 use crate::classes::full::sightings::{Cue, Fit};
@@ -24,20 +24,11 @@ const SHAPES: [&[Shape]; 10] = [
     &[Is, Comma],
 ];
 
-/// What the sightings of a member grow with.
-pub(super) fn exposure(round: &Round, index: usize) -> f32 {
-    let wordings = round.profile(index).wordings;
-    (wordings * wordings.sqrt()).sqrt()
-}
-
 /// How often a name is in each kind of pattern, and how that compares with what a member would have.
 pub(super) fn sightings(columns: &mut Columns) {
     let round = columns.round;
     let count = |is_wanted: &(dyn Fn(Cue) -> bool + Sync)| {
-        round.each(|index| {
-            round.inquiry.sightings(round.name(index)).iter().filter(|seen| is_wanted(seen.cue)).count()
-                as f32
-        })
+        round.each(|index| round.sightings[index].iter().filter(|seen| is_wanted(seen.cue)).count() as f32)
     };
     for shapes in SHAPES {
         let counts = count(&|cue| cue.fit < Fit::Head && shapes.contains(&cue.shape));
@@ -52,9 +43,9 @@ pub(super) fn sightings(columns: &mut Columns) {
             let name = format!("{fits:?}, {}", if is_strong { "strong" } else { "weak" });
             let counts = count(&|cue| fits.contains(&cue.fit) && cue.shape.is_strong() == is_strong);
             let rate = round.typical(|index| counts[index].sqrt()).powi(2)
-                / round.typical(|index| exposure(round, index).sqrt()).powi(2).max(1.0);
+                / round.typical(|index| round.exposures[index].sqrt()).powi(2).max(1.0);
             let surprise =
-                |index: usize| log1p(2.0 * counts[index]) - log1p(2.0 * rate * exposure(round, index));
+                |index: usize| log1p(2.0 * counts[index]) - log1p(2.0 * rate * round.exposures[index]);
             columns.add(format!("{name}, against members"), round.each(surprise));
             columns.add(
                 format!("{name}, rate"),
@@ -91,7 +82,7 @@ pub(super) fn examples(columns: &mut Columns) {
         "examples of its kind",
         round.each(|index| if is_common(round.name(index)) { common } else { 1.0 - common }),
     );
-    let sighted = round.typical(|index| f32::from(inquiry.strong(round.name(index)) > 0));
+    let sighted = round.typical(|index| round.strong[index].min(1.0));
     columns.add_constant("members that are examples", sighted.sqrt());
     let believed =
         examples.iter().filter_map(|example| round.index(example.0)).map(|index| round.memberships[index]);
@@ -118,12 +109,61 @@ pub(super) fn patterns(columns: &mut Columns) {
             (best, worth, kinds) =
                 (precision.max(best), worth + count * precision * precision, kinds + precision);
         }
-        [best, log1p(3.0 * worth), log1p(kinds), (worth / exposure(round, index)).sqrt().sqrt()]
+        [best, log1p(3.0 * worth), log1p(kinds), (worth / round.exposures[index]).sqrt().sqrt()]
     });
     columns.add("best pattern", column(&rows, 0));
     columns.add("precise sightings", column(&rows, 1));
     columns.add("precise patterns", column(&rows, 2));
     columns.add_score("rate of precise sightings", column(&rows, 3));
+}
+
+/// Whether the other names in a name's patterns are examples. "Lake Erie" and its like are called lakes, but "dream job"
+/// and its like are never called jobs. This needs no beliefs, so it serves in the first round and does not drift.
+pub(super) fn agreement(columns: &mut Columns) {
+    let round = columns.round;
+    // A pattern is judged apart for common nouns, and does not confirm itself.
+    let tallies = |index: usize| {
+        let (own, is_common) = (Tally::of(round, index), round.profile(index).key.kind() == Kind::Common);
+        let cues = round.inquiry.cues(round.name(index)).into_iter().filter(|(cue, _)| cue.fit < Fit::Head);
+        cues.map(move |(cue, count)| {
+            let others = round.strong[index] - if cue.shape.is_strong() { count } else { 0.0 };
+            ((cue, is_common), count, Tally { observed: others.min(1.0), ..own })
+        })
+    };
+    let mut sums = FxHashMap::<(Cue, bool), Tally>::default();
+    let (mut of_examples, mut examples) = (Tally::default(), 1.0);
+    for index in (0..round.len()).filter(|&index| !round.sightings[index].is_empty()) {
+        for (key, _, tally) in tallies(index) {
+            let sum = sums.entry(key).or_default();
+            *sum = *sum + tally;
+        }
+        if round.strong[index] > 0.0 {
+            of_examples = of_examples
+                + Tally { observed: f32::from(round.strong[index] > 1.0), ..Tally::of(round, index) };
+            examples += 1.0;
+        }
+    }
+    let usual = of_examples.rate();
+    let rows = round.each(|index| {
+        let [mut best, mut worth, mut within, mut recall, mut strong] = [0.0f32; 5];
+        for (key, count, own) in tallies(index) {
+            let others = sums[&key] - own;
+            let fit = others.at(0.5 * usual).surprise();
+            if key.0.shape.is_strong() {
+                strong += log1p(count) * others.rate().sqrt();
+            } else if key.0.shape == Within {
+                (within, recall) = (fit, (others.observed / examples).sqrt());
+            } else {
+                (best, worth) = (best.max(others.rate().sqrt()), worth + log1p(count) * fit);
+            }
+        }
+        [best, log1p(worth.abs()).copysign(worth), within, recall, log1p(strong)]
+    });
+    let names =
+        ["best weak pattern", "weak patterns", "label within", "label within, recall", "strong patterns"];
+    for (at, name) in names.into_iter().enumerate() {
+        columns.add(format!("confirmed: {name}"), column(&rows, at));
+    }
 }
 
 /// The PMI of a name with the words of the labels. Of a label's qualifiers, the least counts.
@@ -154,7 +194,7 @@ pub(super) fn qualifiers(columns: &mut Columns) {
     let phrases = &inquiry.labels.phrases;
     let is_qualified = phrases.first().is_some_and(|first| !first.qualifiers.is_empty());
     let weights = round.each(|index| match round.is_first {
-        true => round.memberships[index] + inquiry.strong(round.name(index)).min(3) as f32,
+        true => round.memberships[index] + round.strong[index].min(3.0),
         false => round.beliefs[index].prior.powi(2),
     });
     let of_term = |term: usize| {

@@ -1,6 +1,6 @@
 //! What is believed of the names that a name is linked to: beside it in lists, before it in addresses, or its other forms.
 
-use super::{Columns, column, log1p};
+use super::{Columns, Tally, column, log1p};
 use crate::names::{Key, Kind};
 use crate::survey::{Link, Relation};
 
@@ -12,19 +12,27 @@ pub(super) fn links(columns: &mut Columns) {
     };
     for relation in [Relation::List, Relation::Column] {
         let rows = round.each(|index| {
-            let [mut members, mut priors, mut all] = [0.0; 3];
+            let ([mut members, mut priors, mut all], mut tally) = ([0.0; 3], Tally::default());
             for link in links(index, relation) {
                 let (weight, other) = (f32::from(link.count).sqrt(), round.index(link.other));
                 members += weight * other.map_or(0.0, |other| round.memberships[other]);
                 priors += weight * other.map_or(0.0, |other| round.beliefs[other].prior);
                 all += weight;
+                tally = tally + other.map_or(Tally::default(), |other| columns.tallies[other] * weight);
             }
-            [members / (all + 1.0), log1p(members), log1p(all - members), (priors / (all + 1.0)).sqrt()]
+            [
+                members / (all + 1.0),
+                log1p(members),
+                log1p(all - members),
+                (priors / (all + 1.0)).sqrt(),
+                tally.surprise(),
+            ]
         });
         columns.add_trait(format!("{relation:?}, share of members"), column(&rows, 0));
         columns.add(format!("{relation:?}, members"), column(&rows, 1));
         columns.add(format!("{relation:?}, others"), column(&rows, 2));
         columns.add(format!("{relation:?}, priors"), column(&rows, 3));
+        columns.add(format!("{relation:?}, neighbours sighted"), column(&rows, 4));
     }
     for relation in [Relation::Inner, Relation::LongForm, Relation::Alias] {
         let share = |index: usize, link: &Link| {

@@ -7,34 +7,42 @@ mod labels;
 mod links;
 mod regression;
 mod shared;
+mod tally;
 mod usage;
 mod vectors;
 
 use rayon::prelude::*;
 
 use super::round::Round;
+use tally::Tally;
 
 /// Adds some columns. It adds the same ones, in the same order, in every round.
 type Signal = fn(&mut Columns);
 
-const SIGNALS: [Signal; 16] = [
+const SIGNALS: [Signal; 19] = [
     regression::contexts,
     vectors::neighbours,
     shared::features,
     shared::hypernyms,
     vectors::directions,
+    vectors::examples,
     vectors::seeds,
     vectors::rejects,
     labels::sightings,
     labels::examples,
     labels::patterns,
+    labels::agreement,
     labels::company,
     labels::qualifiers,
     links::links,
     links::parts,
     usage::usage,
     usage::class,
+    usage::modes,
 ];
+
+/// The last so many columns say what the user gave. They change what the others mean, so training never hides them.
+pub(super) const MODES: usize = 3;
 
 /// Every signal of every name of a round.
 pub(super) struct Signals {
@@ -44,8 +52,9 @@ pub(super) struct Signals {
 
 impl Signals {
     pub fn of(round: &Round) -> Self {
+        let tallies = &Tally::against_members(round);
         let measure = |signal: &Signal| {
-            let mut columns = Columns { round, all: Vec::new() };
+            let mut columns = Columns { round, tallies, all: Vec::new() };
             signal(&mut columns);
             columns.all
         };
@@ -64,6 +73,8 @@ impl Signals {
 /// Where a signal puts its columns, each with a value for every name of the round.
 struct Columns<'a> {
     round: &'a Round<'a>,
+    /// Of each name, against the members.
+    tallies: &'a [Tally],
     all: Vec<(String, Vec<f32>)>,
 }
 

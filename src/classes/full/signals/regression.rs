@@ -2,6 +2,7 @@
 //! long tail of a large class.
 
 use super::Columns;
+use crate::index::prefetch;
 use crate::model::{Example, Logistic, Rows};
 use crate::survey::{Family, Survey};
 
@@ -64,13 +65,16 @@ pub(super) fn contexts(columns: &mut Columns) {
 
 /// A name's features, weighted by IDF.
 fn row(survey: &Survey, name: u32) -> Vec<(u32, f32)> {
-    let name = name as usize;
-    let mut row = Vec::with_capacity(survey.features.row(name).len());
+    let (name, features, names) = (name as usize, &survey.features, survey.len() as u32);
+    let (mut row, frequencies) = (Vec::with_capacity(features.row(name).len()), &*features.frequencies);
+    let rarities: [f32; 32] = std::array::from_fn(|log| (0.6 * log as f32).sqrt());
     for (family, weight) in FAMILIES {
-        row.extend(survey.features.within(name, survey.features.range(family)).iter().map(|entry| {
-            let rarity = survey.len() as u32 / survey.features.frequencies[entry.feature()].names + 1;
+        let entries = features.within(name, features.range(family));
+        entries.iter().for_each(|entry| prefetch(frequencies, entry.feature()));
+        row.extend(entries.iter().map(|entry| {
+            let rarity = names / frequencies[entry.feature()].names + 1;
             let repeats = 1.0 + 0.125 * entry.count().ilog2() as f32;
-            (entry.feature() as u32, weight * repeats * (0.6 * rarity.ilog2() as f32).sqrt())
+            (entry.feature() as u32, weight * repeats * rarities[rarity.ilog2() as usize])
         }));
     }
     let scale = (row.iter().map(|cell| cell.1 * cell.1).sum::<f32>() + DAMPING).sqrt().recip();

@@ -44,9 +44,9 @@ pub(super) fn usage(columns: &mut Columns) {
 }
 
 pub(super) fn class(columns: &mut Columns) {
-    let (round, inquiry) = (columns.round, columns.round.inquiry);
+    let round = columns.round;
     let odds = |probability: f32| logit(f64::from(probability).clamp(0.002, 0.998)) as f32;
-    columns.add("belief", round.each(|index| odds(round.beliefs[index].probability)));
+    columns.add_score("belief", round.each(|index| odds(round.beliefs[index].probability)));
     columns.add_trait("prior", round.each(|index| round.beliefs[index].prior.sqrt()));
     let priors: f32 = round.beliefs.iter().map(|belief| belief.prior * belief.prior.sqrt()).sum();
     columns.add(
@@ -57,6 +57,11 @@ pub(super) fn class(columns: &mut Columns) {
     columns.add_constant("members", log1p(round.memberships.iter().sum()));
     columns.add_constant("members' belief", round.typical(|index| round.beliefs[index].probability));
     columns.add_constant("members' prior", round.typical(|index| round.beliefs[index].prior).sqrt());
+}
+
+/// The [`MODES`](super::MODES).
+pub(super) fn modes(columns: &mut Columns) {
+    let inquiry = columns.round.inquiry;
     columns.add_constant("has seeds", f32::from(inquiry.seeds.iter().any(Option::is_some)));
     columns.add_constant("has sightings", f32::from(inquiry.sighted().next().is_some()));
     columns.add_constant(

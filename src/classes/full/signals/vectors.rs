@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Columns, column};
+use super::{Columns, Tally, column};
 use crate::classes::full::round::Round;
 use crate::model::dense::{Ridge, UNIT, dot, dots, project, sum_of};
-use crate::survey::{TOPIC, USE, Vector, likeness};
+use crate::survey::{Flag, TOPIC, USE, Vector, likeness};
 
 /// A ridge regression learns from so many names, with this penalty.
 const EXAMPLES: usize = 3000;
@@ -23,7 +23,7 @@ pub(super) fn directions(columns: &mut Columns) {
     let round = columns.round;
     let mean = sum_of(round.vectors.iter().zip(round.weights.iter().copied()));
     for (name, part) in [("use", USE), ("topic", TOPIC)] {
-        columns.add_score(format!("cosine of {name}"), cosines(round, &mean, part.clone()));
+        columns.add_score(format!("cosine of {name}"), cosines(round, &round.weights, &mean, part.clone()));
         columns.add_constant(
             &format!("coherence of {name}"),
             mean[part].iter().map(|value| value * value).sum::<f32>()
@@ -43,13 +43,31 @@ pub(super) fn directions(columns: &mut Columns) {
     columns.add_score("ridge of priors", ridge.predict(&round.each(|index| round.beliefs[index].prior)));
 }
 
-/// Each name's cosine, in one `part` of the vectors, with the `mean` of the other members.
-fn cosines(round: &Round, mean: &[f32; TOPIC.end], part: Range<usize>) -> Vec<f32> {
+/// The cosine with the mean of the examples, whatever is believed of them.
+pub(super) fn examples(columns: &mut Columns) {
+    let round = columns.round;
+    // A common name is an example by mistake more often.
+    let mut weights = round.each(|index| {
+        let wordings = round.profile(index).wordings;
+        let defined = wordings * round.profile(index).share(Flag::Defined);
+        (round.strong[index].min(4.0) * (round.strong[index] / (defined + 1.0)).min(1.0)).sqrt() * wordings
+            / (wordings + 3.0)
+    });
+    let total = weights.iter().sum::<f32>().max(1e-6);
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    let mean = sum_of(round.vectors.iter().zip(weights.iter().copied()));
+    for (name, part) in [("use", USE), ("topic", TOPIC)] {
+        columns.add_score(format!("like the examples, {name}"), cosines(round, &weights, &mean, part));
+    }
+}
+
+/// Each name's cosine, in one `part` of the vectors, with the `mean` of the others, which has these `weights`.
+fn cosines(round: &Round, weights: &[f32], mean: &[f32; TOPIC.end], part: Range<usize>) -> Vec<f32> {
     let direction = std::array::from_fn(|at| if part.contains(&at) { mean[at] } else { 0.0 });
     let (products, square) =
         (project(&direction, &round.vectors), direction.iter().map(|value| value * value).sum::<f32>());
     round.each(|index| {
-        let (vector, weight) = (&round.vectors[index][part.clone()], round.weights[index]);
+        let (vector, weight) = (&round.vectors[index][part.clone()], weights[index]);
         let own = weight * dot(vector, vector) as f32 / (UNIT * UNIT);
         (products[index] - own)
             / ((square - 2.0 * weight * products[index] + weight * own).max(0.0).sqrt() + 0.01)
@@ -58,7 +76,7 @@ fn cosines(round: &Round, mean: &[f32; TOPIC.end], part: Range<usize>) -> Vec<f3
 
 /// What is believed of each name's nearest neighbours, and how near those are.
 pub(super) fn neighbours(columns: &mut Columns) {
-    let round = columns.round;
+    let (round, tallies) = (columns.round, columns.tallies);
     let most = (COMPARISONS / round.len().max(1)).clamp(200, EXAMPLES);
     let references: Vec<usize> =
         round.representatives(most).into_iter().map(|reference| reference.0).collect();
@@ -81,9 +99,10 @@ pub(super) fn neighbours(columns: &mut Columns) {
         let cosine = |product: i32| product as f32 / (2.0 * UNIT * UNIT);
         let best = nearest.iter().map(|near| cosine(near.0) * round.memberships[near.1]).fold(0.0, f32::max);
         let priors = mean(NEIGHBOURS[1], &|_, other| round.beliefs[other].prior).sqrt();
-        [few, some, many, priors, best, mean(NEIGHBOURS[1], &|product, _| cosine(product))]
+        let sighted = nearest.iter().map(|near| tallies[near.1]).sum::<Tally>().surprise();
+        [few, some, many, priors, best, mean(NEIGHBOURS[1], &|product, _| cosine(product)), sighted]
     };
-    let rows: Vec<[f32; 6]> =
+    let rows: Vec<[f32; 7]> =
         (0..round.len()).into_par_iter().with_min_len(256).map_init(Default::default, measure).collect();
     for (at, name) in
         ["few neighbours", "some neighbours", "many neighbours", "neighbours' priors", "nearest member"]
@@ -93,6 +112,7 @@ pub(super) fn neighbours(columns: &mut Columns) {
         columns.add_trait(name, column(&rows, at));
     }
     columns.add("density", column(&rows, 5));
+    columns.add("neighbours, sighted", column(&rows, 6));
 }
 
 /// How like the user's own seeds a name is.
@@ -115,8 +135,7 @@ pub(super) fn seeds(columns: &mut Columns) {
     };
     let to_seeds = round.each(|index| likeness(index, &seeds));
     // Where the labels' examples are unlike the seeds, the seeds choose another sense.
-    let examples: Vec<usize> =
-        (0..round.len()).filter(|&index| inquiry.strong(round.name(index)) > 1).collect();
+    let examples: Vec<usize> = (0..round.len()).filter(|&index| round.strong[index] > 1.0).collect();
     for (at, name) in ["use", "topic", "least", "most"].into_iter().enumerate() {
         let among_seeds = seeds.iter().filter_map(|&seed| round.index(seed)).map(|index| to_seeds[index][at]);
         let usual = among_seeds.sum::<f32>() / seeds.len().max(1) as f32;
@@ -127,7 +146,7 @@ pub(super) fn seeds(columns: &mut Columns) {
         );
         let of_examples = (usual + examples.iter().map(|&index| to_seeds[index][at]).sum::<f32>())
             / (examples.len() + 1) as f32;
-        let sighted = |index: usize| f32::from(inquiry.strong(round.name(index)) > 0);
+        let sighted = |index: usize| round.strong[index].min(1.0);
         columns.add(
             format!("more like the seeds than the examples, {name}"),
             round.each(|index| to_seeds[index][at] - of_examples),
@@ -147,7 +166,7 @@ pub(super) fn rejects(columns: &mut Columns) {
     let has_members = round.has_members();
     let weights = round.each(|index| match round.name(index) {
         _ if has_members => round.weights[index],
-        name => f32::from(!inquiry.is_given(name)) * inquiry.strong(name).min(3) as f32,
+        name => f32::from(!inquiry.is_given(name)) * round.strong[index].min(3.0),
     });
     let ours = likeness(&sum_of(round.vectors.iter().zip(weights)), &round.vectors);
     let vectors = rejects.iter().map(|&name| (&inquiry.survey.vectors[name as usize], 1.0));
