@@ -3,11 +3,12 @@
 
 pub use crate::classes::{Gold, Lesson, Ranker, train};
 pub use crate::cli::{Allocator, run as run_command};
-pub use crate::crawl::typed::read_names;
+pub use crate::crawl::typed::{read_names, read_names_with_aliases};
 pub use crate::crawl::{Document, Entry, Reader, find};
 pub use crate::events::{DEFAULT_WORDNET, Treebank, WordNet};
 pub use crate::index::{Batch, Builders, Index, Member, Table, carry_out, open_table};
 pub use crate::query::{Cluster, Encoded, Handler};
+pub use crate::relations::{Assessor, Course, GoldPairs, RelationLesson};
 pub use crate::report::{Cell, RowSink, inert};
 pub use crate::text::{symbols, words};
 
@@ -19,6 +20,7 @@ pub mod jobs {
         pattern_table,
     };
     pub use crate::jobs::experiment::ExperimentFile;
+    pub use crate::jobs::relations::{RelationPlan, pairs, read_given_pairs, relate};
     pub use crate::jobs::{
         CountOptions, Info, Phrases, Workload, count, counts, fill, grid, handler, index_on, locate, overlap,
         run, search, warn_if_incomplete, wildcard_phrases,

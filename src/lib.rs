@@ -63,6 +63,7 @@ mod model;
 mod names;
 mod progress;
 mod query;
+mod relations;
 mod report;
 mod survey;
 mod text;
@@ -88,6 +89,7 @@ pub use query::{
     Corpus, Engine, Filter, GridCell, Group, GroupCount, Grouping, Hit, HitOrder, LocateOptions, Located,
     Match, Overlap, Passage, PhraseCount, PhraseOptions, PhraseOrder, Span,
 };
+pub use relations::{End, Fact, Facts, PairPattern, Relation, RelationMethod, RelationSettings, relate};
 pub use text::{Pattern, Wildcards};
 
 /// Settings for a property test that tries the same `cases` inputs on every run.

@@ -14,13 +14,14 @@ use pyo3::types::{IntoPyDict, PyDict, PyString};
 use suchas::internal::jobs::{self, CountOptions, ExperimentFile, Info, Phrases, Plan};
 use suchas::{
     Corpus, Engine, FillOptions, Grouping, HitOrder, LocateOptions, Match, Method, PhraseOptions,
-    PhraseOrder, Progress, Settings, Wildcards,
+    PhraseOrder, Progress, RelationMethod, RelationSettings, Settings, Wildcards,
 };
 
 use crate::arguments::{Choice, Many, filter};
 use crate::cluster::Dask;
 use crate::experiments::{self, Mapping};
 use crate::job::{Job, exception};
+use crate::relations::Keywords;
 use crate::results::{self, Columns};
 
 /// Up to so many searches, each of one phrase in one table, are quicker than starting threads.
@@ -324,6 +325,43 @@ impl Index {
         Job::writing(self.threads).run(py, move |progress| {
             let findings = jobs::extract(&corpus, &plan, &out, &mut Columns::default(), progress)?;
             experiments::lists(&plan.classes, findings)
+        })
+    }
+
+    /// List the pairs in a relation, write the table with its patterns and a report in `out`, and return it.
+    #[pyo3(
+        signature = (label, out = None, *, of = None, value = None, subjects = None, seeds = None, reject = None, patterns = None, method = None, min_probability = RelationSettings::default().min_probability, random_seed = None, set = None),
+        text_signature = "($self, label, out=None, *, of=None, value=None, subjects=None, seeds=None, reject=None, patterns=None, method=None, min_probability=0.5, random_seed=None, set=None)"
+    )]
+    fn relate<'py>(
+        &self,
+        py: Python<'py>,
+        label: &str,
+        out: Option<PathBuf>,
+        of: Option<String>,
+        value: Option<String>,
+        subjects: Option<Bound<'py, PyAny>>,
+        seeds: Option<Bound<'py, PyAny>>,
+        reject: Option<Bound<'py, PyAny>>,
+        patterns: Option<Many<String>>,
+        method: Option<Choice<RelationMethod>>,
+        min_probability: f64,
+        random_seed: Option<u64>,
+        set: Option<Mapping>,
+    ) -> PyResult<Columns> {
+        let relation = Keywords { of, value, subjects, seeds, reject, patterns }.relation(label)?;
+        let settings = RelationSettings {
+            method: method.unwrap_or_default().0,
+            min_probability,
+            ..RelationSettings::default()
+        };
+        let plan = jobs::RelationPlan { relation, settings, sample: self.is_sample };
+        let plan = plan.with(&experiments::overrides(random_seed, set)?).map_err(exception)?;
+        let (corpus, out) = (self.corpus.clone(), out.unwrap_or_else(|| plan.default_folder()));
+        Job::writing(self.threads).run(py, move |progress| {
+            let (facts, mut table) =
+                (jobs::relate(&corpus, &plan, &out, &mut Columns::default(), progress)?, Columns::default());
+            jobs::pairs(&facts.pairs, &mut table).map(|()| table)
         })
     }
 

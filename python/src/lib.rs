@@ -8,6 +8,7 @@ mod events;
 mod experiments;
 mod index;
 mod job;
+mod relations;
 mod results;
 
 use std::ffi::OsString;

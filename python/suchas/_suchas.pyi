@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, final, overload
@@ -31,6 +31,7 @@ _Texts: TypeAlias = str | Iterable[str]
 _Match: TypeAlias = Literal["words", "case", "exact"]
 _Engine: TypeAlias = Literal["table", "tantivy"]
 _Names: TypeAlias = dict[str, Any]
+_Pairs: TypeAlias = _Path | Mapping[str, str | int] | Iterable[Sequence[str | int]]
 _Group: TypeAlias = Literal["site", "source"]
 
 BUILD: str
@@ -179,6 +180,22 @@ class Index:
         random_seed: int | None = None,
         set: dict[str, Any] | None = None,
         engine: _Engine = "table",
+    ) -> Table: ...
+    def relate(
+        self,
+        label: str,
+        out: _Path | None = None,
+        *,
+        of: str | None = None,
+        value: str | None = None,
+        subjects: _Path | Iterable[str] | None = None,
+        seeds: _Pairs | None = None,
+        reject: _Pairs | None = None,
+        patterns: _Texts | None = None,
+        method: Literal["baseline", "full"] | None = None,
+        min_probability: float = 0.5,
+        random_seed: int | None = None,
+        set: dict[str, Any] | None = None,
     ) -> Table: ...
     def run(
         self,

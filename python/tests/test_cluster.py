@@ -101,6 +101,13 @@ def test_extract_and_experiment_files_give_the_same_bytes(spread, index, tmp_pat
     assert lists(tmp_path / "extract") == lists(tmp_path / "run") == lists(tmp_path / "local")
 
 
+def test_relate_gives_the_same_bytes(spread, index, tmp_path):
+    asked = {"of": "country", "value": "city", "min_probability": 0}
+    assert "Paris" in index.relate("capital", tmp_path / "local", **asked)["object"]
+    spread.relate("capital", tmp_path / "spread", **asked)
+    assert lists(tmp_path / "spread") == lists(tmp_path / "local")
+
+
 def test_a_worker_killed_during_the_build_changes_nothing(client, crawl, expected, tmp_path, kill_after, monkeypatch):
     kill_after("carry_out", tmp_path / "index")
     # Workers have another working directory than this.

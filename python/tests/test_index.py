@@ -117,6 +117,21 @@ def test_extract_writes_what_the_command_writes_and_run_repeats_it(tmp_path):
     assert lists(tmp_path / "again") == lists(tmp_path / "ours")
 
 
+def test_relate_writes_what_the_command_writes(tmp_path):
+    (tmp_path / "good.tsv").write_text("Aliens\t1986\n")
+    (tmp_path / "films.txt").write_text("Aliens\nStar Wars\nUnforgiven\n")
+    flags = ["--subjects", tmp_path / "films.txt", "--seeds", tmp_path / "good.tsv", "--pattern", "<X> is a <Y> film"]
+    command("relate", "release year", "--sample", "--out", tmp_path / "theirs", *flags)
+
+    sample, films = suchas.Index.sample(), ["Aliens", "Star Wars", "Unforgiven"]
+    for seeds in [{"Aliens": 1986}, [("Aliens", "1986")], tmp_path / "good.tsv"]:
+        table = sample.relate("release year", tmp_path / "ours", subjects=films, seeds=seeds, patterns=flags[-1])
+        assert lists(tmp_path / "ours") == lists(tmp_path / "theirs")
+    assert dict(zip(table["subject"], table["object"], strict=True))["Star Wars"] == "1977"
+    with pytest.raises(TypeError, match="not a pair"):
+        sample.relate("director", tmp_path / "none", seeds=["Jaws"])
+
+
 def test_a_setting_may_be_a_dict_a_list_of_dicts_or_from_numpy(tmp_path):
     settings = {"paper": {"patterns": numpy.int64(21)}, "classes": [{"labels": "city"}]}
     table = suchas.Index.sample().extract("city", tmp_path, method="paper", set=settings)

@@ -85,7 +85,7 @@ impl Verdicts {
 }
 
 /// `name` without case, accents, punctuation or a leading article.
-pub(super) fn plain(name: &str) -> String {
+pub(crate) fn plain(name: &str) -> String {
     let letters: String = text::fold(name).nfkd().filter(|&c| canonical_combining_class(c) == 0).collect();
     let words: Vec<&str> = letters
         .split(|c: char| !c.is_alphanumeric() || is_combining_mark(c))

@@ -46,6 +46,9 @@ pub(super) struct ExtractArguments {
     /// The folder for the results [default: out/ and the classes' names]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Where document counts come from
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
     #[command(flatten)]
     shared: Shared,
 }
@@ -64,25 +67,25 @@ pub(super) struct RunArguments {
     /// The folder for the results [default: out/ and the file's name, or out/X-rerun for X/experiment.toml]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Where document counts come from
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
     #[command(flatten)]
     shared: Shared,
 }
 
 #[derive(Args)]
-struct Shared {
+pub(super) struct Shared {
     /// Settles every sample and tie
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
     random_seed: Option<i64>,
     /// Override any setting of an experiment file; can be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<String>,
-    /// Where document counts come from
-    #[arg(long, value_enum, default_value_t)]
-    engine: Engine,
 }
 
 impl Shared {
-    fn overrides(&self) -> Vec<String> {
+    pub fn overrides(&self) -> Vec<String> {
         self.random_seed
             .map(|seed| format!("random_seed={seed}"))
             .into_iter()
@@ -113,17 +116,12 @@ impl ExtractArguments {
         let settings = Settings { method, min_probability, budget, ..Settings::default() };
         let plan = Plan { classes, settings, sample }.with(&self.shared.overrides())?;
         let out = self.out.unwrap_or_else(|| plan.default_folder());
-        let extract = |corpus: Corpus| {
-            let corpus = corpus.with_engine(self.shared.engine);
+        session.with_corpus_or_sample(plan.sample, |corpus| {
+            let corpus = corpus.with_engine(self.engine);
             session.print_table(|sink| {
                 jobs::classes::extract(&corpus, &plan, &out, sink, &session.terminal).map(drop)
             })
-        };
-        if plan.sample {
-            extract(Corpus::sample()?).map(|()| Status::Done)
-        } else {
-            session.with_corpus(extract)
-        }
+        })
     }
 }
 
@@ -159,7 +157,7 @@ impl RunArguments {
         let index = || Corpus::open(&session.common.index);
         let mut status = Status::Done;
         session.print_table(|sink| {
-            let totals = jobs::run(&file, index, self.shared.engine, &out, sink, &session.terminal)?;
+            let totals = jobs::run(&file, index, self.engine, &out, sink, &session.terminal)?;
             status = Status::of(&totals);
             Ok(())
         })?;

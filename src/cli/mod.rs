@@ -9,6 +9,7 @@ mod extract;
 mod fetch;
 mod index;
 mod look;
+mod relate;
 mod session;
 mod terminal;
 
@@ -92,6 +93,10 @@ enum Command {
     ///
     /// Prints the top of each list, and writes the lists, their patterns and a report in a folder.
     Extract(extract::ExtractArguments),
+    /// List the pairs in a relation, such as films and their directors, each with a probability and a sentence
+    ///
+    /// Prints the top of the table, and writes the table, its patterns and a report in a folder.
+    Relate(relate::RelateArguments),
     /// Learn the patterns that fill an event's roles, and extract with them
     Events(events::EventsArguments),
     /// Download the gold lists and MUC-4 that the papers' experiments need
@@ -132,6 +137,7 @@ impl Command {
             Self::Overlap(arguments) => arguments.run(session),
             Self::Locate(arguments) => arguments.run(session),
             Self::Search(arguments) => arguments.run(session),
+            Self::Relate(arguments) => arguments.run(session),
             Self::Events(arguments) => arguments.run(session),
             Self::Extract(arguments) => arguments.run(session),
             Self::FetchData(arguments) => arguments.run(session),

@@ -77,6 +77,15 @@ impl Session {
         job(corpus).map(|()| Status::of(&totals))
     }
 
+    /// [`Self::with_corpus`], unless the job is to run on the built-in `sample`.
+    pub fn with_corpus_or_sample(
+        &self,
+        sample: bool,
+        job: impl FnOnce(Corpus) -> Result<()>,
+    ) -> Result<Status> {
+        if sample { job(Corpus::sample()?).map(|()| Status::Done) } else { self.with_corpus(job) }
+    }
+
     /// Writes the table that `fill` makes to standard output.
     pub fn print_table(&self, fill: impl FnOnce(&mut dyn RowSink) -> Result<()>) -> Result<()> {
         let mut printer = Printer::new(Stdout(&self.terminal), STDOUT, self.format());

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
-
 use super::labelled::Entity;
 use super::matching::Matching;
+use crate::model::bootstrap_interval;
 
 /// The counts behind precision and recall, for one role.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -101,13 +99,7 @@ impl Scores {
 
     /// A 95% interval for the F of [`Self::mean`], from 2,000 bootstrap samples of the documents.
     pub fn interval(&self, roles: &[usize]) -> [f64; 2] {
-        const SAMPLES: usize = 2000;
-        let (mut random, count) = (ChaCha8Rng::seed_from_u64(0), self.counts.len());
-        let mut draw = || (0..count).map(|_| &self.counts[random.random_range(0..count)]).collect::<Vec<_>>();
-        let mut scores: Vec<f64> =
-            (0..SAMPLES).map(|_| mean(&draw(), roles, |counts| counts.right).f()).collect();
-        scores.sort_by(f64::total_cmp);
-        [scores[SAMPLES / 40], scores[SAMPLES - 1 - SAMPLES / 40]]
+        bootstrap_interval(&self.counts, |documents| mean(documents, roles, |counts| counts.right).f())
     }
 }
 

@@ -11,6 +11,7 @@ mod index;
 mod info;
 mod look;
 mod phrases;
+pub mod relations;
 mod run;
 mod workload;
 
@@ -33,6 +34,7 @@ pub fn handler(name: &str) -> Option<Handler> {
         crate::names::HANDLERS,
         crate::survey::HANDLERS,
         crate::classes::HANDLERS,
+        crate::relations::HANDLERS,
         crate::events::HANDLERS,
     ];
     handlers.into_iter().flatten().find(|handler| handler.name == name).copied()

@@ -1,11 +1,11 @@
-//! Runs an experiment file of either kind.
+//! Runs an experiment file of any kind.
 
 use std::path::Path;
 
 use serde::Deserialize;
 
 use super::experiment::ExperimentFile;
-use super::{classes, events, warn_if_incomplete};
+use super::{classes, events, relations, warn_if_incomplete};
 use crate::Result;
 use crate::index::Totals;
 use crate::progress::Progress;
@@ -19,6 +19,7 @@ enum Kind {
     #[default]
     Classes,
     Events,
+    Relation,
 }
 
 /// Runs the experiment in `file` on the corpus that `index` opens, unless it asks for the sample. Writes the
@@ -41,6 +42,7 @@ pub fn run(
     let mut keys = file.keys()?;
     match keys.take("kind")?.unwrap_or_default() {
         Kind::Classes => classes::run_experiment(file, keys, open, out, sink, progress)?,
+        Kind::Relation => relations::run_experiment(file, keys, open, out, sink, progress)?,
         Kind::Events => {
             let corpus = open(keys.take("sample")?.unwrap_or(false))?;
             events::run_experiment(file, keys, &corpus, out, sink, progress)?

@@ -4,6 +4,7 @@
 //! put their rows in an order that depends on content alone.
 
 mod bootstrap;
+mod cascade;
 pub mod dense;
 mod logistic;
 mod network;
@@ -11,6 +12,7 @@ mod rows;
 mod trees;
 
 pub(crate) use bootstrap::bootstrap_interval;
+pub use cascade::{Cascade, Exercise, Question, Signals, Trainer};
 pub use logistic::{Example, Logistic};
 pub use network::{Case, Network};
 pub use rows::{Row, Rows};

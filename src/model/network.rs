@@ -51,13 +51,8 @@ pub struct Network {
 }
 
 impl Network {
-    /// Trains on `cases`, which all have as many inputs.
-    pub fn fit(cases: &[&Case]) -> Self {
-        Self::fit_keeping(cases, 0)
-    }
-
-    /// The same, but dropout spares the `last` so many inputs.
-    pub fn fit_keeping(cases: &[&Case], last: usize) -> Self {
+    /// Trains on `cases`, which all have as many inputs. Dropout spares the `last` so many.
+    pub fn fit(cases: &[&Case], last: usize) -> Self {
         let (width, mut random) = (cases[0].inputs.len(), ChaCha8Rng::seed_from_u64(0));
         let spread = (width as f32).sqrt().recip();
         let weights =
@@ -193,7 +188,7 @@ mod tests {
             noise: [0.6, 1.0],
         };
         let cases: Vec<Case> = (0..12_000).map(case).collect();
-        let network = Network::fit(&cases.iter().collect::<Vec<_>>());
+        let network = Network::fit(&cases.iter().collect::<Vec<_>>(), 0);
         assert_eq!([0, 1, 2].map(|n| network.score(row(n).into_iter()) > 0.0), [false, true, false]);
     }
 }

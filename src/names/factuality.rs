@@ -32,7 +32,8 @@ const NEGATIONS: &str = "not n't never cannot no nor neither none nobody nothing
 const CONDITIONS: &str = "if whether unless";
 /// These two lists are of verbs and nouns, and stand for their regular inflections too.
 const DENIALS: &str = "deny denial refute fail refuse reject block cancel abandon abort scrap prevent forbid \
-    veto avoid thwart foil false falsely untrue unsuccessful abortive myth hoax instead";
+    veto avoid thwart foil false falsely untrue unsuccessful abortive myth hoax instead \
+    misconception mistakenly wrongly incorrectly erroneously";
 const PROSPECTS: &str = "plan intend intention propose proposal consider contemplate explore discuss negotiate \
     negotiation talk attempt try seek sought hope want expect predict threaten threat rumor rumour speculate \
     speculation doubt possible possibility potential prospect prospective pending impending upcoming unclear \

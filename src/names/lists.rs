@@ -42,7 +42,12 @@ impl Names {
     /// Finds its proper names alone, by their capitals and quotes.
     pub fn read_proper(&mut self, sentence: &Sentence) {
         static EMPTY: std::sync::LazyLock<Lexicon> = std::sync::LazyLock::new(Lexicon::default);
-        Finder { lexicon: &EMPTY, sentence }.find_proper(&mut self.found);
+        self.read_proper_in(&EMPTY, sentence);
+    }
+
+    /// Finds its proper names alone, by what `lexicon` knows too.
+    pub fn read_proper_in(&mut self, lexicon: &Lexicon, sentence: &Sentence) {
+        Finder { lexicon, sentence }.find_proper(&mut self.found);
         self.link(sentence);
     }
 

@@ -16,6 +16,7 @@ mod sketch;
 mod slots;
 mod spans;
 mod unindexed;
+mod verbs;
 mod words;
 
 pub(crate) use census::{Spell, Usage};
@@ -26,10 +27,11 @@ pub(crate) use finder::Name;
 pub(crate) use key::{Key, Kind, without_article};
 pub(crate) use lexicon::Lexicon;
 pub(crate) use lists::{Names, past_aside};
-pub(crate) use sentences::{Gap, Mark, Reader, Sentence, Word};
+pub(crate) use sentences::{Gap, Mark, Reader, Sentence, Word, typed_words};
 pub(crate) use slots::{Slots, spelling};
 pub(crate) use spans::{MOST_WORDS, is_opening};
 pub(crate) use unindexed::proper_names;
+pub(crate) use verbs::irregular_forms;
 pub(crate) use words::{Lexeme, Role, mix, word_key};
 
 use crate::query::Handler;

@@ -283,7 +283,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The words of a name that is given as text.
-pub(super) fn typed_words(name: &str) -> Vec<Word> {
+pub(crate) fn typed_words(name: &str) -> Vec<Word> {
     let word = |word: text::Word| Word {
         lexeme: Lexeme::of(&text::fold(word.text)),
         id: WordId::UNKNOWN,

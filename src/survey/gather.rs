@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::mentions::{Flag, Mention, NOBODY, boost};
 use super::quotes::Place;
 use super::sample::{Sampler, Samples};
-use super::symbols::{self, EDGE, FIRST_WORD, NAME, NONE, RARE, Symbol};
+use super::symbols::{self, EDGE, NAME, NONE, Symbol, Symbols};
 use super::topic::Topic;
 use crate::Result;
 use crate::index::{DocumentId, DocumentIds, Member};
@@ -74,14 +74,13 @@ impl Request for GatherMentions {
 
     fn answer(&self, shard: Member) -> Result<Self::Answer> {
         let (reader, quota) = (Reader::of_all(shard.shard()), |slot| self.quota(slot));
-        let known: FxHashMap<Key, Symbol> = self.words.iter().copied().zip(FIRST_WORD..).collect();
-        let symbol = |hash| known.get(&Key::of_hash(hash, Kind::Word)).copied();
-        let lexemes = || reader.lexemes().par_iter();
-        let noun = |lexeme: &Lexeme| symbol(lexeme.stem_key()).or(symbol(lexeme.key())).unwrap_or(NONE);
+        let known = Symbols::of(&self.words);
+        let noun =
+            |lexeme: &Lexeme| known.find(lexeme.stem_key()).or(known.find(lexeme.key())).unwrap_or(NONE);
         let gatherer = Gatherer {
             request: self,
-            symbols: lexemes().map(|lexeme| symbol(lexeme.key()).unwrap_or(RARE)).collect(),
-            nouns: lexemes().map(noun).collect(),
+            symbols: known.by_word(&reader),
+            nouns: reader.lexemes().par_iter().map(noun).collect(),
             reader: &reader,
             sampler: Sampler::new(self.lexicon.slots.len(), &quota),
         };

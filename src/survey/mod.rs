@@ -12,7 +12,7 @@ mod profile;
 mod quotes;
 mod ragged;
 pub(crate) mod sample;
-mod symbols;
+pub(crate) mod symbols;
 mod topic;
 
 use rayon::prelude::*;
@@ -22,7 +22,7 @@ pub(crate) use features::{Family, Features};
 pub(crate) use gather::is_whole_line;
 pub(crate) use mentions::Flag;
 pub(crate) use profile::{Citation, Link, Profile, Relation};
-pub(crate) use quotes::{Place, quote};
+pub(crate) use quotes::{Place, Quote, quote};
 
 use crate::Result;
 use crate::index::cache::{Cache, Cached, Stored, Transfer};
@@ -213,7 +213,12 @@ impl Survey {
 
     /// A feature as a pattern, with `<X>` for the name, if it can be put in words.
     pub fn describe(&self, feature: usize) -> Option<String> {
-        self.features.describe(feature, |rank| self.words.text(rank))
+        self.features.describe(feature, |rank| self.word(rank))
+    }
+
+    /// The word with this rank among those that have a symbol.
+    pub fn word(&self, rank: usize) -> &str {
+        self.words.text(rank)
     }
 }
 

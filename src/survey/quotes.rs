@@ -27,6 +27,11 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    /// How many words stand there.
+    pub fn words(self) -> u32 {
+        self.words
+    }
+
     pub fn of(shard: &Shard, document: DocumentId, sentence: &Sentence, words: &Range<usize>) -> Self {
         Self {
             document: shard.documents.hash(document),

@@ -16,6 +16,11 @@ use crate::query::merge_sorted;
 pub(crate) trait Item: Ord + Copy + Send {
     /// Its name, and the hash of its wording.
     fn identity(&self) -> (u64, u32);
+
+    /// What is kept of it and one of its copies. The rule must be associative and commutative.
+    fn with_copy(self, copy: Self) -> Self {
+        self.min(copy)
+    }
 }
 
 /// The size of each name's sample.
@@ -25,7 +30,7 @@ pub(crate) type Quota<'a> = &'a (dyn Fn(u64) -> usize + Sync);
 pub(crate) fn of<T: Item>(mut items: Vec<T>, most: Quota) -> Vec<T> {
     items.sort_by_key(T::identity);
     items.dedup_by(|copy, kept| {
-        (copy.identity() == kept.identity()).then(|| *kept = *copy.min(kept)).is_some()
+        (copy.identity() == kept.identity()).then(|| *kept = kept.with_copy(*copy)).is_some()
     });
     cut(items, most)
 }
@@ -33,7 +38,7 @@ pub(crate) fn of<T: Item>(mut items: Vec<T>, most: Quota) -> Vec<T> {
 /// The sample of all that two samples were drawn from.
 pub(crate) fn merge<T: Item>(one: Vec<T>, other: Vec<T>, most: Quota) -> Vec<T> {
     let order = |one: &T, other: &T| one.identity().cmp(&other.identity());
-    let mut merged = cut(merge_sorted(one, other, order, |kept, copy| *kept = copy.min(*kept)), most);
+    let mut merged = cut(merge_sorted(one, other, order, |kept, copy| *kept = kept.with_copy(copy)), most);
     merged.shrink_to_fit();
     merged
 }
@@ -54,7 +59,7 @@ const BUCKETS: usize = 256;
 /// The samples of many names, which are numbered from zero.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "T: NoUninit + CheckedBitPattern")]
-pub(super) struct Samples<T> {
+pub(crate) struct Samples<T> {
     buckets: Vec<Flat<T>>,
 }
 
@@ -76,8 +81,15 @@ impl<T: Item> Samples<T> {
         }
     }
 
+    /// The items of all of them.
+    pub fn into_items(self) -> Vec<T> {
+        let mut items = Vec::with_capacity(self.buckets.iter().map(|bucket| bucket.0.len()).sum());
+        self.buckets.into_iter().for_each(|bucket| items.extend(bucket.0));
+        items
+    }
+
     /// Makes it quick to find the sample of each of so many `names`.
-    pub fn by_name(self, names: usize) -> ByName<T> {
+    pub(super) fn by_name(self, names: usize) -> ByName<T> {
         let mut ranges = vec![0..0; names];
         for Flat(bucket) in &self.buckets {
             let mut start = 0;
@@ -107,7 +119,7 @@ impl<T> ByName<T> {
 }
 
 /// Draws [`Samples`] on many threads, in memory that follows their size and not what they are drawn from.
-pub(super) struct Sampler<'a, T> {
+pub(crate) struct Sampler<'a, T> {
     /// Each with the length at which it is next cut down.
     buckets: Vec<Mutex<(Vec<T>, usize)>>,
     /// For each name, a hash that no wording in its sample is above.

@@ -1,6 +1,9 @@
 //! The alphabet that contexts are written in: common words, punctuation, and stand-ins for the rest.
 
-use crate::names::{Gap, Mark, Role, Word};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::names::{Gap, Key, Kind, Mark, Reader, Role, Word};
 
 /// A word or a gap, in sixteen bits that mean the same in every shard.
 pub(crate) type Symbol = u16;
@@ -35,6 +38,26 @@ const MARKS: [(Mark, &str); 11] = [
     (Mark::Quote, "'"),
     (Mark::Other, " |"),
 ];
+
+/// The words that have symbols.
+pub(crate) struct Symbols(FxHashMap<Key, Symbol>);
+
+impl Symbols {
+    /// From the keys of those `words`, the commonest first.
+    pub fn of(words: &[Key]) -> Self {
+        Self(words.iter().copied().zip(FIRST_WORD..).collect())
+    }
+
+    /// That of the word whose lexeme has `key`.
+    pub fn find(&self, key: u64) -> Option<Symbol> {
+        self.0.get(&Key::of_hash(key, Kind::Word)).copied()
+    }
+
+    /// That of each word of a shard, all of which `reader` reads.
+    pub fn by_word(&self, reader: &Reader) -> Vec<Symbol> {
+        reader.lexemes().par_iter().map(|lexeme| self.find(lexeme.key()).unwrap_or(RARE)).collect()
+    }
+}
 
 /// The symbol of a gap, unless it has only spaces and quotes.
 pub(crate) fn of_gap(gap: Gap) -> Option<Symbol> {

@@ -9,6 +9,7 @@ mod fetch;
 mod index;
 mod pages;
 mod questions;
+mod relate;
 mod sources;
 mod study;
 mod support;

@@ -37,7 +37,8 @@ const SHORTEST_SLIP: usize = 4;
 const MOST_SLIPS: f32 = 0.2;
 
 /// The names of one thing.
-pub(super) struct Entity {
+#[derive(Clone)]
+pub(crate) struct Entity {
     /// The one that it is listed by comes first.
     pub names: Vec<u32>,
     pub probability: f32,

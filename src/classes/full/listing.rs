@@ -18,7 +18,7 @@ use crate::survey::{Citation, Family, Place, quote};
 use crate::{Result, text};
 
 /// A name is believed from this probability on.
-pub(super) const BELIEVED: f32 = 0.5;
+pub(crate) const BELIEVED: f32 = 0.5;
 /// A ranking ends below this probability, unless it would be shorter than so many names.
 const LEAST_PROBABILITY: f32 = 0.01;
 const SHORTEST_RANKING: usize = 1000;
@@ -27,6 +27,11 @@ const PATTERNS: usize = 300;
 /// What that adds to the interest of a mention. On such a page, a name is more likely to have the sense that is meant.
 const ON_A_PAGE_OF_THE_LABEL: f64 = 10.0;
 
+/// Whether a whole ranking reaches the row at `rank`, which has this `probability`.
+pub(crate) fn is_listed(rank: usize, probability: f32) -> bool {
+    probability >= LEAST_PROBABILITY || rank < SHORTEST_RANKING && probability > 0.0
+}
+
 /// Names below `least` may be left out.
 pub(super) fn findings(
     corpus: &Corpus,
@@ -34,9 +39,7 @@ pub(super) fn findings(
     beliefs: &[Belief],
     least: f64,
 ) -> Result<Findings> {
-    let is_listed = |(rank, belief): &(usize, &Belief)| {
-        belief.probability >= LEAST_PROBABILITY || *rank < SHORTEST_RANKING && belief.probability > 0.0
-    };
+    let is_listed = |(rank, belief): &(usize, &Belief)| is_listed(*rank, belief.probability);
     let mut entities =
         aliases::entities(inquiry, &beliefs[..beliefs.iter().enumerate().take_while(is_listed).count()]);
     let listing = Listing::new(inquiry, beliefs);

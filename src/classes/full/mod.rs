@@ -19,6 +19,8 @@ mod warnings;
 
 use rayon::prelude::*;
 
+pub(crate) use aliases::Entity;
+pub(crate) use listing::{BELIEVED, is_listed};
 pub use ranker::Ranker;
 pub use training::{Lesson, train};
 
@@ -31,6 +33,8 @@ use inquiry::Inquiry;
 
 pub(super) const SIGHTINGS: Handler = Handler::of::<sightings::FindSightings>();
 
+/// A less probable name is not worth trying as a member.
+const LEAST_MEMBERSHIP: f32 = 0.004;
 /// So many classes are ranked side by side, which bounds memory.
 const CLASSES_AT_A_TIME: usize = 4;
 
@@ -45,6 +49,21 @@ pub(super) fn extract(
 }
 
 impl Ranker {
+    /// The entities of `survey` that may be members of `class`, the likeliest first.
+    pub(crate) fn members(
+        &self,
+        corpus: &Corpus,
+        survey: &Survey,
+        class: &Class,
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Entity>> {
+        let inquiry = Inquiry::new(corpus, survey, class, seed)?;
+        let mut beliefs = self.rank(&inquiry, progress)?;
+        beliefs.retain(|belief| belief.probability >= LEAST_MEMBERSHIP);
+        Ok(aliases::entities(&inquiry, &beliefs))
+    }
+
     /// The method `full` with these weights. No class bears on another.
     pub fn extract(
         &self,

@@ -6,23 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use super::inquiry::Inquiry;
 use super::round::{Belief, Round};
-use super::signals::Signals;
+use super::signals;
 use crate::Result;
 use crate::index::codec;
-use crate::model::Network;
+use crate::model::{Cascade, Question, Signals};
 use crate::progress::Progress;
 
 /// The weights of the method `full`.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Ranker {
-    /// The columns that it was trained on.
-    pub(super) signals: Vec<String>,
-    pub(super) rounds: Vec<Network>,
-}
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Ranker(pub(super) Cascade);
 
 impl Ranker {
     /// The one that `examples/train_ranker.rs` wrote into the sources.
-    pub(super) fn built_in() -> &'static Self {
+    pub fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Ranker> = LazyLock::new(|| {
             codec::decode(include_bytes!("ranker.bin")).expect("the built-in weights are whole")
         });
@@ -36,20 +33,23 @@ impl Ranker {
 
     /// The likely members of a class, the likeliest first.
     pub(super) fn rank(&self, inquiry: &Inquiry, progress: &dyn Progress) -> Result<Vec<Belief>> {
-        let mut beliefs = None;
-        for network in self.rounds.iter().filter(|_| inquiry.has_examples()) {
-            progress.checkpoint()?;
-            let round = Round::new(inquiry, beliefs.as_deref());
-            let signals = Signals::of(&round);
-            assert_eq!(signals.names, self.signals, "the signals have changed since the ranker was trained");
-            beliefs = Some(judge(network, &round, &signals));
-        }
+        let beliefs = if inquiry.has_examples() { self.0.answer(inquiry, progress)? } else { None };
         Ok(beliefs.unwrap_or_default())
     }
 }
 
-/// The beliefs that `round` ends with.
-pub(super) fn judge(network: &Network, round: &Round, signals: &Signals) -> Vec<Belief> {
-    let scores = round.each(|index| network.score(signals.row(index)));
-    round.conclude(&scores)
+impl<'a> Question for &'a Inquiry<'a> {
+    const MODES: usize = signals::MODES;
+    type Round = Round<'a>;
+    type Beliefs = Vec<Belief>;
+
+    fn round(&self, last: Option<&Vec<Belief>>) -> (Round<'a>, Signals) {
+        let round = Round::new(self, last.map(Vec::as_slice));
+        let signals = signals::measure(&round);
+        (round, signals)
+    }
+
+    fn conclude(&self, round: &Round, scores: &[f32]) -> Vec<Belief> {
+        round.conclude(scores)
+    }
 }

@@ -1,16 +1,13 @@
 //! Trains the ranker on classes whose members are known. `examples/train_ranker.rs` makes the lessons.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::inquiry::Inquiry;
-use super::ranker::{Ranker, judge};
-use super::round::{Belief, Round};
-use super::signals::{MODES, Signals};
+use super::ranker::Ranker;
+use super::round::Round;
 use crate::classes::{Class, Gold};
-use crate::model::{Case, Network};
+use crate::model::{Case, Exercise, Signals, Trainer};
 use crate::names::{Kind, mix};
 use crate::progress::Progress;
 use crate::query::Corpus;
@@ -51,18 +48,11 @@ pub fn train<E: From<Error>>(
     };
     progress.note("reading the lessons");
     let prepared: Vec<Prepared> = lessons.par_iter().with_max_len(1).map(prepare).collect::<Result<_>>()?;
-    // The first round needs no weights, so all rankers share its signals.
-    let first: Vec<Studied> = prepared.par_iter().with_max_len(1).map(|lesson| lesson.study(None)).collect();
+    let trainer = Trainer::new(&prepared.iter().collect::<Vec<_>>());
     for &fold in held_out {
         progress
             .note(&fold.map_or("training on all".to_owned(), |fold| format!("training without fold {fold}")));
-        let first: Vec<&Studied> = first.iter().filter(|studied| Some(studied.fold()) != fold).collect();
-        let second = next_round(&first, |studied| studied);
-        let second: Vec<&Studied> = second.iter().collect();
-        let third = next_round(&second, |studied| studied.cases);
-        let cases = [cases_of(&first, None), cases_of(&second, None), third.iter().flatten().collect()];
-        let rounds = cases.par_iter().map(|cases| Network::fit_keeping(cases, MODES)).collect();
-        keep(fold, Ranker { signals: first[0].signals.names.clone(), rounds })?;
+        keep(fold, Ranker(trainer.train(fold.as_slice())))?;
     }
     Ok(())
 }
@@ -74,49 +64,20 @@ struct Prepared<'a> {
     luck: Luck,
 }
 
-/// One round of a lesson.
-struct Studied<'a> {
-    of: &'a Prepared<'a>,
-    round: Round<'a>,
-    signals: Signals,
-    cases: Vec<Case>,
-}
+impl<'a> Exercise for &'a Prepared<'a> {
+    type Question = &'a Inquiry<'a>;
 
-impl<'a> Prepared<'a> {
-    fn study(&'a self, beliefs: Option<&[Belief]>) -> Studied<'a> {
-        let round = Round::new(&self.inquiry, beliefs);
-        let signals = Signals::of(&round);
-        Studied { of: self, cases: cases(self, &round, &signals), round, signals }
+    fn question(&self) -> Self::Question {
+        &self.inquiry
     }
-}
 
-impl Studied<'_> {
     fn fold(&self) -> usize {
-        self.of.lesson.fold
+        self.lesson.fold
     }
-}
 
-fn cases_of<'a>(studied: &[&'a Studied], without: Option<usize>) -> Vec<&'a Case> {
-    studied
-        .iter()
-        .filter(|studied| Some(studied.fold()) != without)
-        .flat_map(|studied| &studied.cases)
-        .collect()
-}
-
-/// What is `kept` of the next round of each lesson. That round must learn how far to trust this one on a class that is
-/// new to it, so its beliefs come from weights that were trained without the lesson's fold.
-fn next_round<'a, T: Send>(studied: &[&Studied<'a>], kept: impl Fn(Studied<'a>) -> T + Sync) -> Vec<T> {
-    let folds: BTreeSet<usize> = studied.iter().map(|studied| studied.fold()).collect();
-    let networks: BTreeMap<usize, Network> = folds
-        .into_par_iter()
-        .map(|fold| (fold, Network::fit_keeping(&cases_of(studied, Some(fold)), MODES)))
-        .collect();
-    let next = |studied: &&Studied<'a>| {
-        let beliefs = judge(&networks[&studied.fold()], &studied.round, &studied.signals);
-        kept(studied.of.study(Some(&beliefs)))
-    };
-    studied.par_iter().with_max_len(1).map(next).collect()
+    fn cases(&self, round: &Round, signals: &Signals) -> Vec<Case> {
+        cases(self, round, signals)
+    }
 }
 
 /// A sample of the names of `round` that the lesson can judge. Easy non-members are drawn seldom, and weigh the more.

@@ -3,12 +3,14 @@
 mod cells;
 mod entities;
 mod header;
+mod pairs;
 mod records;
 mod table;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -87,6 +89,30 @@ fn without_code_fence(text: String) -> String {
 /// The names in a file, in order: a plain list with one a line, or a column of a table, such as a result.
 pub fn read_names(path: &Path) -> Result<Vec<String>> {
     table::names(&read_text(path)?).map_err(|(line, cause)| at_line(path, line, cause))
+}
+
+/// The [names](read_names) in a file, each followed by its aliases if the file has a column of them.
+pub fn read_names_with_aliases(path: &Path) -> Result<Vec<Vec<String>>> {
+    let text = read_text(path)?;
+    let names = table::names(&text).map_err(|(line, cause)| at_line(path, line, cause))?;
+    let mut aliases: HashMap<String, Vec<String>> = pairs::aliases(&text).into_iter().collect();
+    Ok(names
+        .into_iter()
+        .map(|name| [vec![name.clone()], aliases.remove(&name).unwrap_or_default()].concat())
+        .collect())
+}
+
+/// The subjects and objects in a file. `titles` has what a header may call each column, beside `subject` and `object`.
+pub(crate) fn read_pairs(path: &Path, titles: &[Vec<String>; 2]) -> Result<Vec<[String; 2]>> {
+    let pairs =
+        pairs::pairs(&read_text(path)?, titles).map_err(|(line, cause)| at_line(path, line, cause))?;
+    if pairs.is_empty() {
+        return Err(Error::input(format!(
+            "{} has no pair. Give a subject, a tab and an object on each line",
+            shown(path).display()
+        )));
+    }
+    Ok(pairs)
 }
 
 /// The phrases in `text`, which was read from `path`, if it is a table and not a plain list. They are in the column

@@ -7,23 +7,15 @@ use indicatif::HumanCount;
 use super::Plan;
 use crate::Result;
 use crate::classes::{self, Class, Findings, Instance};
-use crate::jobs::experiment::{ExperimentFile, Run};
-use crate::jobs::{Info, counted};
+use crate::jobs::counted;
+use crate::jobs::experiment::{
+    EXPERIMENT, ExperimentFile, PATTERNS, REPORT, Run, TOP, report_page, report_table,
+};
 use crate::progress::Progress;
 use crate::query::Corpus;
 use crate::report::Cell::{self, Decimal, Empty, Integer, Text};
 use crate::report::RowSink;
 use crate::report::html::{Axis, Chart, Page, Point, Series, Table};
-
-pub(super) const PATTERNS: &str = "patterns.tsv";
-pub(super) const REPORT: &str = "report.html";
-const EXPERIMENT: &str = "experiment.toml";
-
-/// So many of each list are shown at once.
-const TOP: usize = 10;
-
-/// The report shows so many of each list.
-const MOST_IN_REPORT: usize = 100_000;
 
 /// Carries out `plan`, writes the results in the folder `out`, and gives `sink` the top of each list. Returns
 /// the findings for each class, cut at the least probability.
@@ -210,24 +202,15 @@ pub(super) fn patterns(results: &[(&Class, &Findings)], sink: &mut dyn RowSink) 
 
 /// A page with a title, the size of the corpus and what it lacks.
 pub(super) fn page(corpus: &Corpus, results: &[(&Class, &Findings)]) -> Result<Page> {
-    let mut page = Page::new(results.iter().map(|(class, _)| class.name()).collect::<Vec<_>>().join(", "));
-    let info = Info::of(corpus.index())?;
-    page.figure("documents", HumanCount(info.totals.documents))
-        .figure("words", HumanCount(info.totals.words));
-    let of_lists = results.iter().flat_map(|(class, found)| warnings(class, found));
-    for warning in info.problems().into_iter().chain(of_lists) {
-        page.warning(&warning);
-    }
-    Ok(page)
+    let title = results.iter().map(|(class, _)| class.name()).collect::<Vec<_>>().join(", ");
+    report_page(&title, corpus, results.iter().flat_map(|(class, found)| warnings(class, found)))
 }
 
 /// Adds each list with its evidence, and then the patterns.
 pub(super) fn add_findings(page: &mut Page, results: &[(&Class, &Findings)]) -> Result<()> {
     for (class, found) in results {
-        let shown = &found.instances[..found.instances.len().min(MOST_IN_REPORT)];
-        let size = counted(shown.len() as u64, "instance");
-        let caption = if shown.len() < found.instances.len() { format!("The best {size}") } else { size };
-        let mut table = Table::new(caption).highlight("instance", "evidence");
+        let (shown, table) = report_table(&found.instances, "instance");
+        let mut table = table.highlight("instance", "evidence");
         list(shown, &mut table)?;
         page.heading(class.name()).table(table);
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::classes::{Class, Settings};
-use crate::jobs::experiment::{ExperimentFile, Keys};
+use crate::jobs::experiment::{ExperimentFile, Keys, to_toml};
 use crate::names::Key;
 use crate::{Error, Result, text};
 
@@ -94,9 +94,7 @@ impl Plan {
             settings: &self.settings,
             classes: self.classes.iter().map(entry).collect(),
         };
-        let text = toml::to_string(&file)
-            .map_err(|error| Error::input(format!("a setting is out of range: {error}")))?;
-        Ok(format!("# `suchas run` repeats the extraction from this file.\n\n{text}"))
+        to_toml(&file)
     }
 
     pub(super) fn check(&self) -> Result<()> {

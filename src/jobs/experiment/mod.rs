@@ -2,8 +2,10 @@
 
 mod file;
 mod output;
+mod results;
 mod run;
 
 pub use file::{DataPath, ExperimentFile, Keys};
 pub(super) use output::Output;
+pub use results::{EXPERIMENT, PATTERNS, REPORT, TOP, report_page, report_table, to_toml};
 pub use run::Run;

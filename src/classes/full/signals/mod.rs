@@ -14,6 +14,7 @@ mod vectors;
 use rayon::prelude::*;
 
 use super::round::Round;
+use crate::model::Signals;
 use tally::Tally;
 
 /// Adds some columns. It adds the same ones, in the same order, in every round.
@@ -45,29 +46,14 @@ const SIGNALS: [Signal; 19] = [
 pub(super) const MODES: usize = 3;
 
 /// Every signal of every name of a round.
-pub(super) struct Signals {
-    pub names: Vec<String>,
-    columns: Vec<Vec<f32>>,
-}
-
-impl Signals {
-    pub fn of(round: &Round) -> Self {
-        let tallies = &Tally::against_members(round);
-        let measure = |signal: &Signal| {
-            let mut columns = Columns { round, tallies, all: Vec::new() };
-            signal(&mut columns);
-            columns.all
-        };
-        let columns: Vec<Vec<_>> = SIGNALS.par_iter().with_max_len(1).map(measure).collect();
-        let (names, columns): (Vec<String>, Vec<Vec<f32>>) = columns.into_iter().flatten().unzip();
-        debug_assert!(columns.iter().flatten().all(|value| value.is_finite()));
-        Self { names, columns }
-    }
-
-    /// The signals of the name at `index`.
-    pub fn row(&self, index: usize) -> impl Iterator<Item = f32> {
-        self.columns.iter().map(move |column| column[index])
-    }
+pub(super) fn measure(round: &Round) -> Signals {
+    let tallies = &Tally::against_members(round);
+    let measure = |signal: &Signal| {
+        let mut columns = Columns { round, tallies, all: Vec::new() };
+        signal(&mut columns);
+        columns.all
+    };
+    SIGNALS.par_iter().with_max_len(1).map(measure).collect::<Vec<_>>().into_iter().flatten().collect()
 }
 
 /// Where a signal puts its columns, each with a value for every name of the round.

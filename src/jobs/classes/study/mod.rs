@@ -14,7 +14,7 @@ use std::path::Path;
 use super::lists;
 use crate::Result;
 use crate::classes::{Class, Findings, quoted};
-use crate::jobs::experiment::{ExperimentFile, Run};
+use crate::jobs::experiment::{self, ExperimentFile, Run};
 use crate::progress::Progress;
 use crate::query::Corpus;
 use crate::report::RowSink;
@@ -36,7 +36,7 @@ impl Study {
     ) -> Result<()> {
         let in_arm = |arm: &Arm, file: &str| format!("{}/{file}", arm.name);
         let of_arms: Vec<String> =
-            (self.plan.classes.iter().map(lists::list_file).chain([lists::PATTERNS.to_owned()]))
+            (self.plan.classes.iter().map(lists::list_file).chain([experiment::PATTERNS.to_owned()]))
                 .flat_map(|file| self.arms.iter().map(move |arm| in_arm(arm, &file)))
                 .collect();
         let files: Vec<&str> = of_arms.iter().map(String::as_str).chain(report::FILES).collect();
@@ -58,7 +58,7 @@ impl Study {
             let warnings =
                 results[..self.own_classes].iter().flat_map(|(class, found)| lists::warnings(class, found));
             warnings.for_each(|message| progress.warn(&format!("{}: {message}", arm.name)));
-            run.write_table(&in_arm(arm, lists::PATTERNS), |sink| lists::patterns(&results, sink))?;
+            run.write_table(&in_arm(arm, experiment::PATTERNS), |sink| lists::patterns(&results, sink))?;
         }
         self.warn_of_gaps(&whole, progress);
         let tables =
@@ -66,7 +66,7 @@ impl Study {
         let claims = Claims::new(self, &whole, &heuristics);
         run.timed("Writing", || report::write(&run, corpus, &tables, &claims))?;
         run.finish(Some(corpus))?;
-        progress.note(&format!("open {} to read the results", out.join(lists::REPORT).display()));
+        progress.note(&format!("open {} to read the results", out.join(experiment::REPORT).display()));
         if self.has_table() { claims.summary(sink) } else { tables.coverage(sink) }
     }
 

@@ -5,7 +5,7 @@ use super::tables::Tables;
 use crate::Result;
 use crate::classes::Findings;
 use crate::jobs::classes::lists;
-use crate::jobs::experiment::Run;
+use crate::jobs::experiment::{self, Run};
 use crate::query::Corpus;
 use crate::report::html::{Page, Table};
 use crate::report::{Both, RowSink};
@@ -19,7 +19,7 @@ pub(super) const FILES: [&str; 9] = [
     "extractors.tsv",
     "heuristics.tsv",
     "scale.tsv",
-    lists::REPORT,
+    experiment::REPORT,
 ];
 
 /// Writes each of [`FILES`]. The report has the details of the file's own classes alone, since those of a whole table
