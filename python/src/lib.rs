@@ -107,6 +107,7 @@ mod _suchas {
     use super::cluster::{OpenTable, answer, carry_out, merge};
     #[pymodule_export]
     use super::events::{EventModel, learn_events};
+    #[pymodule_export]
     use super::{Index, build, command, fetch_data, results::Count, upgrade};
 
     #[pymodule_export]
