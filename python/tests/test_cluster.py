@@ -102,9 +102,9 @@ def test_extract_and_experiment_files_give_the_same_bytes(spread, index, tmp_pat
 
 
 def test_relate_gives_the_same_bytes(spread, index, tmp_path):
-    asked = {"of": "country", "value": "city", "min_probability": 0}
-    assert "Paris" in index.relate("capital", tmp_path / "local", **asked)["object"]
-    spread.relate("capital", tmp_path / "spread", **asked)
+    asked = {"of": "film", "min_probability": 0}
+    assert "Steven Spielberg" in index.relate("director", tmp_path / "local", **asked)["object"]
+    spread.relate("director", tmp_path / "spread", **asked)
     assert lists(tmp_path / "spread") == lists(tmp_path / "local")
 
 
