@@ -119,11 +119,12 @@ def test_extract_writes_what_the_command_writes_and_run_repeats_it(tmp_path):
 
 def test_relate_writes_what_the_command_writes(tmp_path):
     (tmp_path / "good.tsv").write_text("Aliens\t1986\n")
-    (tmp_path / "films.txt").write_text("Aliens\nStar Wars\nUnforgiven\n")
+    films = ["Aliens", "Star Wars", "Unforgiven", "The Empire Strikes Back", "Jaws", "Casablanca"]
+    (tmp_path / "films.txt").write_text("\n".join(films))
     flags = ["--subjects", tmp_path / "films.txt", "--seeds", tmp_path / "good.tsv", "--pattern", "<X> is a <Y> film"]
     command("relate", "release year", "--sample", "--out", tmp_path / "theirs", *flags)
 
-    sample, films = suchas.Index.sample(), ["Aliens", "Star Wars", "Unforgiven"]
+    sample = suchas.Index.sample()
     for seeds in [{"Aliens": 1986}, [("Aliens", "1986")], tmp_path / "good.tsv"]:
         table = sample.relate("release year", tmp_path / "ours", subjects=films, seeds=seeds, patterns=flags[-1])
         assert lists(tmp_path / "ours") == lists(tmp_path / "theirs")
