@@ -128,7 +128,7 @@ def test_relate_writes_what_the_command_writes(tmp_path):
     for seeds in [{"Aliens": 1986}, [("Aliens", "1986")], tmp_path / "good.tsv"]:
         table = sample.relate("release year", tmp_path / "ours", subjects=films, seeds=seeds, patterns=flags[-1])
         assert lists(tmp_path / "ours") == lists(tmp_path / "theirs")
-    assert dict(zip(table["subject"], table["object"], strict=True))["Star Wars"] == "1977"
+    assert table["object"][table["subject"].index("Star Wars")] == "1977"
     with pytest.raises(TypeError, match="not a pair"):
         sample.relate("director", tmp_path / "none", seeds=["Jaws"])
 
